@@ -1,0 +1,11 @@
+"""Catkin needs this file. The rest of the metadata is in pyproject.toml."""
+
+from setuptools import find_packages, setup
+
+setup(
+    name="baxter_push",
+    version="0.1.0",
+    packages=find_packages("src"),
+    package_dir={"": "src"},
+    package_data={"baxter_push": ["policy/*.safetensors", "learning/recipes/*.yaml"]},
+)

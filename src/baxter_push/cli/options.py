@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Callable, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _UserPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(Path(value).expanduser(), param, ctx)
+
+
+FILE = _UserPath(dir_okay=False, path_type=Path)
+FOLDER = _UserPath(file_okay=False, path_type=Path)
+
+policy = click.option("--policy", type=FILE, help="A policy file.  [default: the shipped policy]")
+scenes = click.option("--scenes", type=FILE, help="A scene file.  [default: random scenes]")
+seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), help="Seeds everything random.  [default: 0]")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+_file = click.option("--config", type=FILE, help="YAML laid over the defaults.")
+_set = click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="One setting: dqn.steps=1e5.")
+
+
+def configured(command: F) -> F:
+    return _file(_set(command))
+
+
+def settings(config: Path | None, changes: tuple[str, ...], seed: int | None = None, recipe: str | None = None) -> Any:
+    from baxter_push.config import load_config
+
+    return load_config(config, [*changes, *([] if seed is None else [f"seed={seed}"])], recipe)
+
+
+def check_suffix(out: Path, suffix: str) -> None:
+    """So that a slip of the hand cannot put a picture over a policy."""
+    if out.suffix.lower() != suffix:
+        raise click.BadParameter(f"expected a name that ends in {suffix}, got {out}", param_hint="--out")

@@ -1,0 +1,1 @@
+"""Episodes, scores, experiments and reports."""

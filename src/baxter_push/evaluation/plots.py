@@ -1,0 +1,47 @@
+"""Figures, drawn without a display."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from baxter_push.files import write_atomically
+
+
+def panels(columns: int, width: float = 4.2, height: float = 3.2) -> tuple[Figure, list[Any]]:
+    figure = Figure(figsize=(width * columns, height), layout="constrained")
+    axes = list(figure.subplots(1, columns, squeeze=False)[0])
+    for axis in axes:
+        axis.grid(alpha=0.3)
+        axis.set_axisbelow(True)
+    return figure, axes
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=100)
+    write_atomically(path, file.getvalue())
+
+
+def series(history: list[dict[str, Any]], stage: str, x: str, y: str) -> tuple[list[float], list[float]]:
+    rows = [row for row in history if row["stage"] == stage and y in row]
+    return [row[x] for row in rows], [row[y] for row in rows]
+
+
+def training_curves(history: list[dict[str, Any]]) -> Figure:
+    figure, (success, balance, loss) = panels(3)
+    for colour, stage in zip(("C0", "C1"), dict.fromkeys(row["stage"] for row in history)):
+        success.plot(*series(history, stage, "seconds", "success"), colour, alpha=0.4, label=f"{stage}, practising")
+        success.plot(*series(history, stage, "seconds", "validation"), f"{colour}o-", label=f"{stage}, greedy")
+        loss.plot(*series(history, stage, "seconds", "loss"), colour, label=stage)
+    balance.plot(*series(history, "dqn", "episodes", "balance"))
+    success.set(xlabel="seconds", ylabel="success rate", ylim=(0, 1.02))
+    balance.set(xlabel="episodes", ylabel="share of replay from successes", ylim=(0, 1))
+    loss.set(xlabel="seconds", ylabel="loss")
+    loss.set_yscale("symlog", linthresh=1e-3)
+    success.legend(fontsize=8)
+    loss.legend(fontsize=8)
+    return figure

@@ -1,0 +1,72 @@
+"""Reading users' files within limits, and writing ours so that a crash never leaves half of one."""
+
+from __future__ import annotations
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Iterator
+
+import filelock
+
+from baxter_push.errors import InputError
+
+MEGABYTE = 1 << 20
+
+
+def check_file(path: Path, limit_mb: int) -> None:
+    """Raise unless ``path`` is a file that is neither empty nor over the limit."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    size = path.stat().st_size
+    if size == 0:
+        raise InputError(f"{path}: the file is empty")
+    if size > limit_mb * MEGABYTE:
+        raise InputError(f"{path}: {size / MEGABYTE:.0f} MB is over the limit of {limit_mb} MB")
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    check_file(path, limit_mb)
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: expected UTF-8 text ({error.reason}); save it as UTF-8") from error
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """Replace ``path`` whole or not at all, even if the process dies or the disk fills."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def refuse_to_overwrite(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} already exists; remove it or choose another name")
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Hold ``folder`` against other processes. The kernel lets go if this one dies."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout as error:
+        raise InputError(f"{folder} is in use by another run; choose another folder") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def cache_folder() -> Path:
+    """Where files that can be made again are kept."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "baxter_push"

@@ -1,0 +1,1 @@
+"""Replay, exploration, Q-learning, distillation and checkpoints."""

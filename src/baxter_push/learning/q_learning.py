@@ -1,0 +1,45 @@
+"""The update rule of deep Q-learning (Eq. 11 and 12), apart from any network or world."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from baxter_push.learning.descent import Descent
+from baxter_push.learning.settings import QLearning
+
+
+class QLearner:
+    def __init__(self, network: nn.Module, settings: QLearning) -> None:
+        self.primary, self.target = network, copy.deepcopy(network).requires_grad_(False)
+        self.descent = Descent(network.parameters(), settings.optimiser)
+        self._settings = settings
+        self._pairs = list(self.target.parameters()), list(network.parameters())
+
+    @torch.no_grad()
+    def targets(self, gains: Tensor, discounts: Tensor, next_inputs: Tensor) -> Tensor:
+        """r + gamma max Q(x', a'; target), where a discount of 0 marks the end of an episode."""
+        values = self.target(next_inputs)
+        best = (self.primary(next_inputs) if self._settings.double else values).argmax(1, keepdim=True)
+        return gains + discounts * values.gather(1, best)[:, 0]
+
+    @staticmethod
+    def loss(values: Tensor, actions: Tensor, targets: Tensor) -> Tensor:
+        """Eq. 11."""
+        return (targets - values.gather(1, actions[:, None])[:, 0]).square().mean()
+
+    def update(self, loss: Tensor, progress: float) -> None:
+        """One step of the primary network; then the target network follows it (Eq. 12)."""
+        self.descent.step(loss, progress)
+        with torch.no_grad():
+            torch._foreach_lerp_(*self._pairs, self._settings.target_rate)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name).state_dict() for name in ("primary", "target", "descent")}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for name, part in state.items():
+            getattr(self, name).load_state_dict(part)

@@ -1,0 +1,19 @@
+# The default: multi-step Q-learning on the simulator's state, then distilled into the pixel network.
+reward: {tool: 0, target: 0, route: 0.1, step_cost: 0.1, success: 0.5, failure: 1.5, clearance_cost: 0.1}
+practice:
+  scenes: {obstacles: [2, 4]}
+  rules: {success_radius: 0.014, max_actions: 100}
+  physics: {move_noise: 0.001}
+  look: {variety: 1.0, camera_shift: 0.04, camera_roll: 3.0, camera_zoom: 0.05, parallax: 0.12}
+dqn:
+  observe: state
+  steps: 1200000
+  environments: 256
+  updates_per_step: 0.008
+  replay: 200000
+  discount: 0.88
+  return_steps: 3
+  cut_returns: true
+  target_rate: 0.03
+  optimiser: {rate: 0.002, anneal: true, batch: 512}
+  exploration: {episodes: [200, 3000], floor: 0.15}

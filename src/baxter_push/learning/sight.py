@@ -1,0 +1,65 @@
+"""What the eye is taught: labels for a picture, pictures that show nothing usable, and its loss."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from baxter_push.policy.description import KEYPOINTS, POSITIONS, PROBES
+from baxter_push.policy.eye import Eye, Sight
+from baxter_push.task import camera
+from baxter_push.task.geometry import Task
+from baxter_push.task.scene import place, xy
+
+_AWAY = 5.0
+_SPREAD = 0.011
+_PROBE_WEIGHTS = torch.tensor(1 / (1 + (np.hypot(*PROBES.T) / 0.05) ** 2), dtype=torch.float32)
+_PROBE_WEIGHTS /= _PROBE_WEIGHTS.sum()
+
+
+def as_it_appears(scenes: np.ndarray, projections: np.ndarray, task: Task) -> np.ndarray:
+    """The scenes that would put everything at the same pixels from the task's own camera.
+
+    A picture cannot tell a moved camera from a moved scene, so these are the labels that can be learned exactly.
+    """
+    apparent, own = scenes.copy(), camera.projection_of(task.camera)
+    for height, names in ((task.cube / 2, ("tool", "object", "obstacles")), (0.0, ("target",))):
+        shift = np.linalg.inv(camera.plane_to_pixels(own, height)) @ camera.plane_to_pixels(projections, height)
+        for name in names:
+            points = xy(scenes[name])
+            place(apparent[name], camera.transform(shift, points.reshape(len(scenes), -1, 2)).reshape(points.shape))
+    return apparent
+
+
+def blind(scenes: np.ndarray, appearances: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """Spoil a share of the pictures to come, in place, and return which keypoints (n, 3) still show.
+
+    Things go missing, or the lens is covered, dazzled or drowned in noise.
+    """
+    spoiled = rng.random(len(scenes)) < share
+    covered = spoiled & (rng.random(len(scenes)) < 0.25)
+    missing = spoiled[:, None] & (rng.random((len(scenes), len(KEYPOINTS))) < 0.45)
+    for name, gone in zip(KEYPOINTS, missing.T):
+        scenes[name]["x"][gone] = _AWAY
+    count = int(covered.sum())
+    appearances["gain"][covered] = 0
+    appearances["haze"][covered] = rng.uniform(-0.2, 1.2, count)
+    appearances["noise"][covered] = 0.5 * rng.random(count) ** 3
+    return ~(missing | covered[:, None])
+
+
+def sight_loss(eye: Eye, sight: Sight, descriptions: Tensor, shown: Tensor) -> Tensor:
+    """Against the true ``descriptions``; ``shown`` (n, 3) says which keypoints are in the picture."""
+    positions = descriptions[:, :POSITIONS].reshape(-1, len(KEYPOINTS), 2, 1)
+    nearness = -(eye.cells - positions).square().sum(2) / (2 * _SPREAD**2)
+    nearest = nearness.amax(2, keepdim=True)
+    shown = shown & (nearest[..., 0] > -2)
+    weights = (nearness - nearest).clamp(min=-30).softmax(2) * shown[..., None]
+    wanted = torch.cat([weights, (~shown)[..., None].float()], dim=2)
+    finding = -(wanted * sight.logits.log_softmax(2)).sum(2).mean()
+    voting = (weights * (sight.votes - positions).abs().sum(2)).sum(2).mean()
+    error = sight.description[:, POSITIONS:] - descriptions[:, POSITIONS:]
+    probing = F.smooth_l1_loss(error, torch.zeros_like(error), reduction="none", beta=0.05)
+    return 0.3 * finding + 100 * voting + 10 * (probing @ _PROBE_WEIGHTS.to(error.device) * shown[:, 0]).mean()

@@ -1,0 +1,1 @@
+"""Kinematics, push primitives and the checks round every move."""

@@ -1,0 +1,14 @@
+"""The shape of a policy's network, apart from torch so that settings load quickly."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from baxter_push.settings import Settings
+
+
+class Architecture(Settings):
+    kind: Literal["keypoint", "paper"] = "keypoint"
+    channels: int = Field(32, ge=4, le=128)
+    hidden: int = Field(256, ge=8, le=1024)
+    adapter: bool = Field(False, description="Two more dense layers after the convolutions, which AAF adds")

@@ -1,0 +1,112 @@
+"""Q-networks: from the state, from pixels through the state's description, and the paper's."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from baxter_push.policy.architecture import Architecture
+from baxter_push.policy.description import CLOSE, DESCRIPTION_SIZE, POSITIONS, PROBES
+from baxter_push.policy.eye import Eye, Sight, as_channels
+from baxter_push.task.geometry import ACTION_COUNT, Task
+
+
+def _dense(*sizes: int) -> list[nn.Module]:
+    layers: list[nn.Module] = []
+    for inputs, outputs in zip(sizes, sizes[1:]):
+        layers += [nn.Linear(inputs, outputs), nn.LayerNorm(outputs), nn.ReLU()]
+    return layers
+
+
+class StateNetwork(nn.Module):
+    """A dueling network on a scene's description. The work-surface's sides count as obstacles."""
+
+    probe_x: Tensor
+
+    def __init__(self, task: Task, hidden: int) -> None:
+        super().__init__()
+        self._middle, self._half_width = sum(task.surface_x) / 2, (task.surface_x[1] - task.surface_x[0]) / 2
+        self.register_buffer("probe_x", torch.tensor(PROBES[:, 0]), persistent=False)
+        self.body = nn.Sequential(*_dense(len(PROBES) + 2 + 3 * POSITIONS, hidden, hidden, hidden))
+        self.out = nn.Linear(hidden, 1 + ACTION_COUNT)
+        nn.init.zeros_(self.out.weight)
+        nn.init.zeros_(self.out.bias)
+
+    def forward(self, description: Tensor) -> Tensor:
+        tool, cube, target, closeness = description.split([2, 2, 2, DESCRIPTION_SIZE - POSITIONS], dim=1)
+        offsets = torch.cat([cube - tool, target - cube, target - tool], dim=1)
+        past_edge = (tool[:, :1] + self.probe_x - self._middle).abs() - self._half_width
+        closeness = torch.maximum(closeness, (1 + past_edge / CLOSE).clamp(0, 2))
+        walls = closeness.clamp(max=1.3).square()
+        fine = 3 * torch.tanh(torch.cat([60 * offsets, 20 * offsets], dim=1))
+        hidden = self.body(torch.cat([15 * tool, 10 * offsets, fine, walls], dim=1))
+        with torch.autocast(hidden.device.type, enabled=False):
+            value, advantage = self.out(hidden.float()).split([1, ACTION_COUNT], dim=1)
+        return value + 0.25 * (advantage - advantage.mean(1, keepdim=True))
+
+
+class _Adapter(nn.Module):
+    """It starts as the identity."""
+
+    def __init__(self, size: int, hidden: int) -> None:
+        super().__init__()
+        self.first, self.second = nn.Linear(size, hidden), nn.Linear(hidden, size, bias=False)
+        nn.init.zeros_(self.second.weight)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + 0.05 * self.second(self.first(features).relu())
+
+
+class PixelNetwork(nn.Module):
+    """From pictures (n, 128, 128, 3) to Q-values: features, then an optional adapter, then the dense head.
+
+    The keypoint kind takes its features from the eye. The paper's kind has six convolutions and four max-pools of
+    its own, and its eye only tells whether the cube has arrived and whether the scene can be made out.
+    """
+
+    def __init__(self, task: Task, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+        width, hidden = architecture.channels, architecture.hidden
+        self.eye = Eye(task, width)
+        self.convolutions = _paper_convolutions(width) if architecture.kind == "paper" else None
+        self.head: nn.Module
+        if self.convolutions is None:
+            size, self.head = DESCRIPTION_SIZE, StateNetwork(task, hidden)
+        else:
+            size = 2 * width * 4 * 4
+            self.head = nn.Sequential(*_dense(size, hidden, hidden), nn.Linear(hidden, ACTION_COUNT))
+        self.adapter = _Adapter(size, hidden) if architecture.adapter else nn.Identity()
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @property
+    def extractor(self) -> nn.Module:
+        """The convolutional part that the Q-values depend on."""
+        return self.eye if self.convolutions is None else self.convolutions
+
+    def feature_maps(self, pictures: Tensor) -> Tensor:
+        """The last convolution's output."""
+        if self.convolutions is None:
+            return self.eye.feature_maps(pictures)
+        return self.convolutions(as_channels(pictures))
+
+    def forward(self, pictures: Tensor, sight: Sight | None = None) -> Tensor:
+        """Pass the eye's ``sight`` of these pictures if it is already known."""
+        if self.convolutions is None:
+            features = (sight or self.eye(pictures)).description
+        else:
+            features = self.feature_maps(pictures).flatten(1)
+        with torch.autocast(pictures.device.type, enabled=False):
+            return self.head(self.adapter(features.float()))
+
+
+def _paper_convolutions(width: int) -> nn.Sequential:
+    def convolution(inputs: int, outputs: int) -> list[nn.Module]:
+        return [nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU()]
+
+    return nn.Sequential(
+        *[nn.Conv2d(3, width // 2, 4, 2, padding=1), nn.MaxPool2d(2), nn.ReLU()],
+        *[*convolution(width // 2, width), nn.MaxPool2d(2)],
+        *[*convolution(width, width), *convolution(width, 2 * width), nn.MaxPool2d(2)],
+        *[*convolution(2 * width, 2 * width), *convolution(2 * width, 2 * width), nn.MaxPool2d(2)],
+    )

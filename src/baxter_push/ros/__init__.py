@@ -1,0 +1,1 @@
+"""Nodes, and the MoveIt, Baxter and Gazebo adapters."""

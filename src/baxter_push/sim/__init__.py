@@ -1,0 +1,1 @@
+"""The built-in simulator: batched pushing physics, the renderer and Gymnasium."""

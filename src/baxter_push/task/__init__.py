@@ -1,0 +1,1 @@
+"""The task: geometry, scenes, actions, outcomes and reward."""

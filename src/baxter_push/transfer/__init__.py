@@ -1,0 +1,1 @@
+"""Paired data, view alignment and adaptation."""
