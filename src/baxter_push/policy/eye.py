@@ -36,8 +36,8 @@ class Sight(NamedTuple):
 
 
 def as_channels(pictures: Tensor) -> Tensor:
-    """From RGB in 0 to 255, (n, height, width, 3), to a convolution's input."""
-    return pictures.permute(0, 3, 1, 2).float().sub(112).mul_(1 / 64)
+    """From levels of 0 to 255, channels last, to a convolution's input."""
+    return pictures.to(torch.float32, copy=True).mul_(1 / 64).sub_(1.75).permute(0, 3, 1, 2)
 
 
 class Eye(nn.Module):
@@ -78,10 +78,9 @@ class Eye(nn.Module):
             self.register_buffer(name, torch.tensor(value, dtype=torch.float32).contiguous(), persistent=False)
 
     def feature_maps(self, pictures: Tensor) -> Tensor:
-        x = F.relu(self.stem(as_channels(pictures[:, self._rows, self._columns])))
-        x = F.relu(self.fine(x))
-        context = F.relu(self.coarse(F.relu(self.down(x))))
-        return F.relu(self.mix(x + F.interpolate(context, scale_factor=2.0)))
+        x = self.fine(self.stem(as_channels(pictures[:, self._rows, self._columns])).relu_()).relu_()
+        context = self.coarse(self.down(x).relu_()).relu_()
+        return self.mix(x + F.interpolate(context, scale_factor=2.0)).relu_()
 
     def forward(self, pictures: Tensor) -> Sight:
         maps = self.maps(self.feature_maps(pictures))

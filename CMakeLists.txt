@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.13)
+project(baxter_push)
+
+find_package(catkin REQUIRED COMPONENTS
+  actionlib_msgs
+  geometry_msgs
+  message_generation
+  roscpp
+  sensor_msgs
+  std_msgs
+  trajectory_msgs
+)
+
+catkin_python_setup()
+
+add_message_files(FILES Body.msg MoveResult.msg TrainingProgress.msg)
+add_service_files(FILES GetScene.srv Home.srv Look.srv RunPolicy.srv SetScene.srv StepWorld.srv)
+add_action_files(FILES Push.action)
+generate_messages(DEPENDENCIES actionlib_msgs geometry_msgs sensor_msgs std_msgs trajectory_msgs)
+
+catkin_package(CATKIN_DEPENDS actionlib_msgs geometry_msgs message_runtime sensor_msgs std_msgs trajectory_msgs)
+
+add_subdirectory(src/gazebo_plugin)
+
+# Not catkin_install_python, which would tie the nodes to the interpreter of the build and miss a virtual environment.
+install(PROGRAMS nodes/cell nodes/collector nodes/policy nodes/trainer DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})
+install(DIRECTORY config launch models worlds DESTINATION ${CATKIN_PACKAGE_SHARE_DESTINATION})
+
+if(CATKIN_ENABLE_TESTING)
+  find_package(rostest REQUIRED)
+  add_rostest(test/ros/builtin.test)
+endif()

@@ -1,0 +1,36 @@
+"""Every way that a move can fail. The names are also the push action's result codes."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+from baxter_push.errors import CellError
+
+
+class Fault(IntEnum):
+    NONE = 0
+    BAD_GOAL = 1
+    BUSY = 2
+    NOT_HOMED = 3
+    BOUNDS = 4
+    NO_PLAN = 5
+    PARTIAL_PLAN = 6
+    UNSAFE_PLAN = 7
+    BLOCKED = 8
+    DISABLED = 9
+    ESTOP = 10
+    CUFF = 11
+    STALE_STATE = 12
+    CLOCK_SKEW = 13
+    CAMERA_FROZEN = 14
+    CAMERA_COVERED = 15
+    STOPPED = 16
+    PREEMPTED = 17
+    CLIENT_LOST = 18
+    LINK_LOST = 19
+
+
+class MotionError(CellError):
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault
