@@ -7,13 +7,15 @@ from typing import Any, Iterable
 
 from baxter_push.errors import InputError
 from baxter_push.learning.settings import TrainingSettings
+from baxter_push.motion.settings import CellSettings, Robot
 from baxter_push.settings import merged, parse_yaml, read_mapping
 
 RECIPES = Path(__file__).parent / "learning" / "recipes"
 
 
 class Config(TrainingSettings):
-    pass
+    robot: Robot = Robot()
+    cell: CellSettings = CellSettings()
 
 
 def recipe_names() -> list[str]:
@@ -27,9 +29,14 @@ def _recipe(name: str) -> dict[str, Any]:
     return merged(_recipe(values.pop("extends")), values) if "extends" in values else values
 
 
-def load_config(file: Path | None = None, assignments: Iterable[str] = (), recipe: str | None = None) -> Config:
-    """The defaults, then a recipe, then the user's YAML file, then ``section.key=value`` assignments."""
-    config = Config.parse(_recipe(recipe) if recipe else {}, f"recipe {recipe}")
+def load_config(file: Path | None = None, assignments: Iterable[str] = (), recipe: str | None = None, in_cell: bool = False) -> Config:
+    """The defaults, then a recipe, then the user's YAML file, then ``section.key=value`` assignments.
+
+    With ``in_cell``, the recipe's section of that name, for learning through a cell's camera, is laid over it.
+    """
+    values = _recipe(recipe) if recipe else {}
+    through_camera = values.pop("in_cell", {})
+    config = Config.parse(merged(values, through_camera) if in_cell else values, f"recipe {recipe}")
     if file:
         config = config.overlaid(read_mapping(file), str(file))
     changes: dict[str, Any] = {}

@@ -88,6 +88,15 @@ class Run:
             write_atomically(self.folder / HISTORY_FILE, json.dumps(self.history))
         return self.folder / CHECKPOINT_FILE
 
+    def snapshot(self, name: str) -> list[Path]:
+        """Write a checkpoint and, once there is a pixel network, the policy so far."""
+        written = [self.save()]
+        with self._saving, self._turn:
+            policy = self.recipe.policy(self.command)
+        if policy:
+            policy.save(self.folder / name)
+        return written + [self.folder / name] * bool(policy)
+
     def _settings(self) -> TrainingSettings:
         settings = self.recipe.settings
         return TrainingSettings(**{name: getattr(settings, name) for name in TrainingSettings.model_fields})

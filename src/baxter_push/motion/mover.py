@@ -38,8 +38,12 @@ class Mover:
         """A simulator has put the arm at ``joints``, in its working pose."""
         self._homed, self._commanded = True, (self._arm.tool(joints) * (1, 1, 0), joints)
 
-    def tool(self) -> np.ndarray:
-        return self._arm.tool(self._driver.joints())
+    def whereabouts(self) -> np.ndarray:
+        """The measured tool position, or NaN if the robot's state cannot be trusted."""
+        try:
+            return self._arm.tool(self._driver.joints())
+        except MotionError:
+            return np.full(3, np.nan)
 
     def push(self, action: int, watch: Watch) -> tuple[np.ndarray, np.ndarray]:
         """Make action 0 to 4; return the target and the measured tool position."""
@@ -52,7 +56,7 @@ class Mover:
         trajectory = self._timed(self._planner.line(start, target, TABLE_R_HAND), start, target, pushing=True)
         return target, self._execute([trajectory], target, watch)
 
-    def home(self, position: tuple[float, float] | None, watch: Watch) -> np.ndarray:
+    def home(self, position: tuple[float, ...] | None, watch: Watch) -> tuple[np.ndarray, np.ndarray]:
         """Up, across and down. Every leg is planned and checked before the first one starts."""
         arm, robot, joints = self._arm, self._robot, self._driver.joints()
         target = np.append(position or robot.home, 0.0)
@@ -61,7 +65,7 @@ class Mover:
         above, (tool, rotation) = target + np.array([0, 0, robot.lift]), arm.pose(joints)
         ready, legs = arm.working_joints(above), []
         if self._commanded and np.allclose(self._commanded[0], target) and self._is_at(target, joints):
-            return tool
+            return target, tool
 
         def add(path: np.ndarray, end: np.ndarray) -> np.ndarray:
             legs.append(self._timed(path, joints, end, pushing=False))
@@ -80,7 +84,7 @@ class Mover:
         self._homed = False
         measured = self._execute(legs, target, watch)
         self._homed = True
-        return measured
+        return target, measured
 
     def _is_at(self, target: np.ndarray, joints: np.ndarray) -> bool:
         tool, rotation = self._arm.pose(joints)

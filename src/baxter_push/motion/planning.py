@@ -16,6 +16,8 @@ _PEAK = math.pi / 2  # Peak speed over mean speed, for a half-cosine.
 
 
 class Planner(Protocol):
+    name: str
+
     def line(self, start: np.ndarray, tool: np.ndarray, table_R_hand: np.ndarray) -> np.ndarray:
         """Joints (k, 7), from ``start``, that take the tool straight to ``tool``. Raises MotionError."""
 
@@ -24,6 +26,8 @@ class Planner(Protocol):
 
 
 class IkPlanner:
+    name = "ik"
+
     def __init__(self, arm: Arm) -> None:
         self._arm = arm
 

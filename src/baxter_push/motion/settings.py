@@ -34,6 +34,6 @@ class Robot(Settings):
 LabName = Literal["auto", "plain", "similar", "distinct"]
 
 
-class Simulation(Settings):
+class CellSettings(Settings):
     lab: LabName = Field("auto", description="auto is the lab that the policy was transferred to, or else plain")
     planner: Literal["auto", "moveit", "ik"] = Field("auto", description="auto is MoveIt wherever it is installed")

@@ -28,10 +28,13 @@ def union_triangles(boxes: list[Box]) -> np.ndarray:
     return np.array(triangles)
 
 
-def fork_stl(task: Task) -> bytes:
-    """Binary STL in millimetres, standing on z = 0."""
-    triangles = 1000 * (union_triangles(list(task.tool_parts.values())) - (0, 0, task.fork.height[0]))
+def binary_stl(triangles: np.ndarray) -> bytes:
     facets = np.zeros(len(triangles), _FACET)
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    facets["normal"], facets["corners"] = normals / np.linalg.norm(normals, axis=1, keepdims=True), triangles
-    return struct.pack("<80sI", b"baxter_push fork, millimetres", len(facets)) + facets.tobytes()
+    facets["normal"], facets["corners"] = normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30), triangles
+    return struct.pack("<80sI", b"baxter_push", len(facets)) + facets.tobytes()
+
+
+def fork_stl(task: Task) -> bytes:
+    """In millimetres, standing on z = 0."""
+    return binary_stl(1000 * (union_triangles(list(task.tool_parts.values())) - (0, 0, task.fork.height[0])))

@@ -14,14 +14,14 @@ from torch import Tensor, nn
 
 from baxter_push.errors import InputError
 from baxter_push.policy.architecture import Architecture
+from baxter_push.policy.header import POLICY_LIMIT_MB, POLICY_VERSION
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.policy.tensor_files import read_tensors, write_tensors
-from baxter_push.policy.view import View, Warp
+from baxter_push.policy.view import View, Warp, warped
 from baxter_push.settings import Length, Settings
 from baxter_push.task.geometry import PICTURE_SIZE, Task
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
-FORMAT_VERSION = 1
 ARRIVAL_SHARE = 0.8  # Of the success radius, so that the eye's error cannot end an episode short of it.
 _OUTPUTS = ["q", "arrived", "visible"]
 
@@ -67,7 +67,7 @@ class Policy:
     def load(cls, path: Path | str | None = None, task: Task | None = None) -> Policy:
         """The policy at ``path``, or the shipped one. It is refused if it was made for another ``task``."""
         path = Path(path or SHIPPED)
-        header, tensors = read_tensors(path, "policy", FORMAT_VERSION, limit_mb=200)
+        header, tensors = read_tensors(path, "policy", POLICY_VERSION, POLICY_LIMIT_MB)
         info = PolicyInfo.parse(header, str(path))
         differences = info.task.differences(task) if task else []
         if differences:
@@ -81,7 +81,7 @@ class Policy:
         return cls(network, info)
 
     def save(self, path: Path) -> None:
-        write_tensors(path, "policy", FORMAT_VERSION, self.info.model_dump(mode="json"), self.network.state_dict())
+        write_tensors(path, "policy", POLICY_VERSION, self.info.model_dump(mode="json"), self.network.state_dict())
 
     def decide(self, picture: np.ndarray) -> Decision:
         """One decision, on one core. The first for each picture size takes a second longer."""
@@ -103,7 +103,7 @@ class Policy:
 
     def aligned(self, pictures: np.ndarray) -> np.ndarray:
         """A batch of pictures as the network sees them."""
-        return self._graph_for(pictures).warp(torch.from_numpy(pictures)).float().round().byte().contiguous().numpy()
+        return warped(self._graph_for(pictures).warp, pictures)
 
     def to_onnx(self, size: tuple[int, int] | None = None) -> bytes:
         """Input ``image``, uint8 (n, height, width, 3); outputs ``q`` (n, 5), ``arrived`` (n,) and ``visible`` (n,).

@@ -58,3 +58,8 @@ class Warp(nn.Module):
         grid = self.grid.expand(pictures.shape[0], -1, -1, -1)
         sampled = F.grid_sample(pictures.permute(0, 3, 1, 2).float(), grid, padding_mode="border", align_corners=False)
         return F.avg_pool2d(sampled, self._samples).permute(0, 2, 3, 1)
+
+
+def warped(warp: nn.Module, pictures: np.ndarray) -> np.ndarray:
+    """A batch of uint8 pictures, warped."""
+    return warp(torch.from_numpy(pictures)).float().round().byte().contiguous().numpy()

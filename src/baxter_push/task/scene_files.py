@@ -64,8 +64,8 @@ class _Line(Settings):
         return [item if isinstance(item, dict) else {"pose": item} for item in given]
 
 
-def parse_scenes(lines: list[tuple[str, Any]], task: Task, overlap: float = 0.002) -> np.ndarray:
-    """Scenes from ``(where it came from, mapping)`` pairs. Things may overlap by ``overlap`` metres."""
+def unchecked_scenes(lines: list[tuple[str, Any]], task: Task) -> np.ndarray:
+    """Scenes from ``(where it came from, mapping)`` pairs, whether or not they make sense."""
     scenes = np.zeros(len(lines), SCENE)
     for scene, (source, values) in zip(scenes, lines):
         line = _Line.parse(values, source)
@@ -73,6 +73,12 @@ def parse_scenes(lines: list[tuple[str, Any]], task: Task, overlap: float = 0.00
         scene["obstacle_count"], scene["distractor_count"] = len(line.obstacles), len(line.distractors)
         obstacles_of(scene)[:] = [obstacle.body(task.cube) for obstacle in line.obstacles]
         distractors_of(scene)[:] = [cube_body(*pose, task.cube) for pose in line.distractors]
+    return scenes
+
+
+def parse_scenes(lines: list[tuple[str, Any]], task: Task, overlap: float = 0.002) -> np.ndarray:
+    """Scenes that make sense. Things may overlap by ``overlap`` metres."""
+    scenes = unchecked_scenes(lines, task)
     faults = {
         f"the {name} is far off the work-surface; positions are in metres, in the table frame": ~task.on_surface(
             xy(scenes[name]), _OFF_SURFACE

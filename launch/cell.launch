@@ -1,0 +1,37 @@
+<launch>
+  <!-- One cell, in /baxter_push/NAME. The other launch files include it. -->
+  <arg name="cell" default="builtin" doc="builtin, gazebo or baxter"/>
+  <arg name="name" default="$(arg cell)"/>
+  <arg name="planner" default="" doc="moveit or ik; MoveIt wherever it is installed"/>
+  <arg name="lab" default="" doc="Gazebo's world: plain, similar or distinct"/>
+  <arg name="gui" default="false" doc="Show Gazebo's window"/>
+  <arg name="config" default="" doc="YAML laid over the defaults"/>
+  <arg name="set" default="" doc="Settings, as 'section.key=value section.key=value'"/>
+  <arg name="seed" default=""/>
+  <arg name="policy" default="" doc="A policy file"/>
+  <arg name="default_lab" default="plain" doc="If neither lab nor the policy names one"/>
+  <arg name="twin" default="false" doc="Keep tf, and gazebo_ros's services, apart from another cell's"/>
+  <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; empty if you start its driver yourself"/>
+
+  <node pkg="baxter_push" type="cell" name="cell" ns="/baxter_push/$(arg name)" output="screen" required="true" clear_params="true">
+    <param name="config" type="str" value="$(arg config)"/>
+    <param name="set" type="str" value="$(arg set)"/>
+    <param name="seed" type="str" value="$(arg seed)"/>
+    <param name="policy" type="str" value="$(arg policy)"/>
+    <param name="started_in" type="str" value="$(optenv PWD)"/>
+    <param name="cell" type="str" value="$(arg cell)"/>
+    <param name="planner" type="str" value="$(arg planner)"/>
+    <param name="lab" type="str" value="$(arg lab)"/>
+    <param name="default_lab" type="str" value="$(arg default_lab)"/>
+    <param name="gui" type="bool" value="$(arg gui)"/>
+    <param name="twin" type="bool" value="$(arg twin)"/>
+    <param name="video_device" type="str" value="$(arg video_device)"/>
+    <remap from="robot/joint_states" to="/robot/joint_states"/>
+  </node>
+
+  <node pkg="usb_cam" type="usb_cam_node" name="camera" ns="/baxter_push/$(arg name)" output="screen"
+        if="$(eval cell == 'baxter' and video_device != '')">
+    <rosparam file="$(dirname)/../config/usb_cam.yaml"/>
+    <param name="video_device" value="$(arg video_device)"/>
+  </node>
+</launch>

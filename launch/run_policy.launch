@@ -1,0 +1,34 @@
+<launch>
+  <!-- A cell and the policy node. Nothing moves until /baxter_push/run_policy is called. -->
+  <arg name="cell" default="builtin" doc="builtin, gazebo or baxter"/>
+  <arg name="planner" default="" doc="moveit or ik; MoveIt wherever it is installed"/>
+  <arg name="lab" default="" doc="Gazebo's world: plain, similar or distinct"/>
+  <arg name="gui" default="false" doc="Show Gazebo's window"/>
+  <arg name="config" default="" doc="YAML laid over the defaults"/>
+  <arg name="set" default="" doc="Settings, as 'section.key=value section.key=value'"/>
+  <arg name="seed" default=""/>
+  <arg name="policy" default="" doc="A policy file; the shipped one"/>
+  <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; empty if you start its driver yourself"/>
+  <arg name="record" default="false" doc="Keep a rosbag"/>
+  <arg name="bag" default="$(optenv PWD .)/baxter_push" doc="The start of the bag's absolute path"/>
+  <arg name="rviz" default="false"/>
+  <arg name="camera_topic" default="/baxter_push/$(arg cell)/camera/image_raw" doc="If your own driver publishes elsewhere"/>
+
+  <remap from="/baxter_push/$(arg cell)/camera/image_raw" to="$(arg camera_topic)"/>
+  <include file="$(dirname)/cell.launch" pass_all_args="true"/>
+
+  <node pkg="baxter_push" type="policy" name="policy" ns="/baxter_push" output="screen" required="true" clear_params="true">
+    <param name="config" type="str" value="$(arg config)"/>
+    <param name="set" type="str" value="$(arg set)"/>
+    <param name="seed" type="str" value="$(arg seed)"/>
+    <param name="policy" type="str" value="$(arg policy)"/>
+    <param name="started_in" type="str" value="$(optenv PWD)"/>
+    <param name="cell_namespace" value="/baxter_push/$(arg cell)"/>
+  </node>
+
+  <node pkg="rosbag" type="record" name="recorder" ns="/baxter_push" if="$(arg record)"
+        args="--quiet -o '$(arg bag)' -e '/baxter_push/(decision/q|[a-z]+/(push/.*|joint_states|camera/.*))|/tf.*|/robot/(state|limb/left/joint_command)' $(arg camera_topic)"/>
+
+  <node pkg="rviz" type="rviz" name="rviz" ns="/baxter_push/$(arg cell)" if="$(arg rviz)"
+        args="-d $(find baxter_push)/config/push.rviz"/>
+</launch>

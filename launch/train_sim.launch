@@ -1,0 +1,27 @@
+<launch>
+  <!-- Trains a policy, scores it and exits. The same command resumes an unfinished run. -->
+  <arg name="cell" default="builtin" doc="builtin or gazebo"/>
+  <arg name="recipe" default="fast" doc="fast, thorough, pixels or paper"/>
+  <arg name="out" default="" doc="The run folder; runs/CELL-RECIPE-SEED"/>
+  <arg name="planner" default="" doc="moveit or ik; MoveIt wherever it is installed"/>
+  <arg name="lab" default="" doc="Gazebo's world: plain, similar or distinct"/>
+  <arg name="gui" default="false" doc="Show Gazebo's window"/>
+  <arg name="config" default="" doc="YAML laid over the defaults"/>
+  <arg name="set" default="" doc="Settings, as 'section.key=value section.key=value'"/>
+  <arg name="seed" default=""/>
+  <arg name="policy" default="" doc="Start from this policy"/>
+
+  <include file="$(dirname)/cell.launch" pass_all_args="true" if="$(eval cell == 'gazebo')"/>
+
+  <node pkg="baxter_push" type="trainer" name="trainer" ns="/baxter_push" output="screen" required="true" clear_params="true">
+    <param name="config" type="str" value="$(arg config)"/>
+    <param name="set" type="str" value="$(arg set)"/>
+    <param name="seed" type="str" value="$(arg seed)"/>
+    <param name="policy" type="str" value="$(arg policy)"/>
+    <param name="started_in" type="str" value="$(optenv PWD)"/>
+    <param name="cell" type="str" value="$(arg cell)"/>
+    <param name="cell_namespace" value="/baxter_push/$(arg cell)"/>
+    <param name="recipe" type="str" value="$(arg recipe)"/>
+    <param name="out" type="str" value="$(arg out)"/>
+  </node>
+</launch>

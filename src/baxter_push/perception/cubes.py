@@ -1,0 +1,191 @@
+"""Finding cubes in a cloud: cluster the points at a cube's height, fit squares, reject other shapes, refine by ICP."""
+
+from __future__ import annotations
+
+from typing import Iterator, NamedTuple
+
+import cv2
+import numpy as np
+
+from baxter_push.motion.cell import Cloud
+from baxter_push.perception import icp
+from baxter_push.perception.colours import chroma, role_of
+from baxter_push.perception.settings import Perception
+from baxter_push.perception.squares import QUARTER, fit_square, into_square, reach_of
+from baxter_push.perception.table import apply, flattened
+
+# Lengths here are in cube sides.
+_HEIGHTS = (0.8, 1.14)  # Depth cameras read a small top low, more often than high.
+_SKIN = 0.1
+_CELL = 0.11
+_LONGEST_CLUSTER = 12
+_RANGE = 3.0  # Metres from the sensor's foot.
+_FEWEST_POINTS = 25
+_SAME_COLOUR = 0.4
+_MOST_CUBES = 12  # In one cluster.
+
+
+class Cube(NamedTuple):
+    x: float
+    y: float
+    yaw: float  # From -45 to 45 degrees, in radians.
+    role: str
+    colour: tuple[int, int, int]
+
+
+class _Top(NamedTuple):
+    pose: np.ndarray
+    height: float
+    own: np.ndarray  # A mask over the patch's points.
+    colour: np.ndarray
+
+
+def find_cubes(
+    cloud: Cloud, table_T_sensor: np.ndarray, side: float, settings: Perception, region: np.ndarray | None = None
+) -> list[Cube]:
+    """Cubes standing on the table, in its frame. ``region`` is ((x low, x high), (y low, y high))."""
+    eye, points = table_T_sensor[:3, 3], apply(table_T_sensor, cloud.points)
+    (left, right), (near, far) = eye[:2, None] + (-_RANGE, _RANGE) if region is None else region
+    x, y, z = points.T
+    kept = np.flatnonzero((x > left) & (x < right) & (y > near) & (y < far) & (z > -side) & (z < 0.9 * eye[2]))
+    if len(kept) < _FEWEST_POINTS:
+        return []
+    points = flattened(points.take(kept, axis=0))
+    cubes = []
+    for members, seeds in _clusters(points, eye, side):
+        patch = _Patch(points[members].astype(float), cloud.colours[kept[members]], eye, side)
+        for top in patch.tops(np.isin(members, seeds)):
+            pose = icp.refine(patch.points[patch.like(top.colour)], top.pose, top.height, side)
+            if pose is not None:
+                red, green, blue = (int(level) for level in top.colour)
+                yaw = (pose[2] + QUARTER / 2) % QUARTER - QUARTER / 2
+                cubes.append(Cube(float(pose[0]), float(pose[1]), float(yaw), role_of(top.colour, settings), (red, green, blue)))
+    return sorted(cubes)
+
+
+def _crossings(points: np.ndarray, eye: np.ndarray, height: float) -> np.ndarray:
+    """Where the ray to each point crosses the level plane at ``height``."""
+    eye = eye.astype(points.dtype)
+    return eye[:2] + (points[:, :2] - eye[:2]) * ((eye[2] - height) / (eye[2] - points[:, 2]))[:, None]
+
+
+def _clusters(points: np.ndarray, eye: np.ndarray, side: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each connected area at a cube's height: the indices of all rays near it, and of those that made it."""
+    level = np.flatnonzero((points[:, 2] > _HEIGHTS[0] * side) & (points[:, 2] < _HEIGHTS[1] * side))
+    if not len(level):
+        return
+    cell, border = _CELL * side, round(1 / _CELL)
+    origin = points[level, :2].min(axis=0) - border * cell
+    cells = ((points[level, :2] - origin) / cell).astype(int)
+    filled = np.zeros(cells.max(axis=0) + border + 1, np.uint8)
+    filled[tuple(cells.T)] = 1
+    solid = cv2.morphologyEx(cv2.morphologyEx(filled, cv2.MORPH_CLOSE, None), cv2.MORPH_OPEN, None)  # Drops walls.
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(solid, None))
+    crossing = ((_crossings(points, eye, side) - origin) / cell).astype(np.int32)
+    inside = np.flatnonzero((crossing[:, 0].view(np.uint32) < len(filled)) & (crossing[:, 1].view(np.uint32) < filled.shape[1]))
+    around = cv2.dilate(solid, np.ones((2 * border + 1,) * 2, np.uint8))
+    nearby = inside[around[crossing[inside, 0], crossing[inside, 1]] > 0]
+    (rows, columns), owners = crossing[nearby].T, labels[tuple(cells.T)]
+    for label in range(1, count):
+        column, row, width, height, _ = boxes[label]
+        seeds = level[owners == label]
+        if len(seeds) >= _FEWEST_POINTS and max(width, height) * _CELL < _LONGEST_CLUSTER:
+            within = (np.abs(2 * (rows - row) - height) < height + 2 * border) & (np.abs(2 * (columns - column) - width) < width + 2 * border)
+            yield nearby[within], seeds
+
+
+class _Patch:
+    """The rays round one cluster."""
+
+    def __init__(self, points: np.ndarray, colours: np.ndarray, eye: np.ndarray, side: float) -> None:
+        self.points, self._colours, self._chroma, self._eye, self._side = points, colours, chroma(colours), eye, side
+
+    def like(self, colour: np.ndarray) -> np.ndarray:
+        return np.hypot(*(self._chroma - chroma(colour)).T) < _SAME_COLOUR
+
+    def tops(self, cluster: np.ndarray) -> list[_Top]:
+        """Try the cluster as one cube. If it is not, peel squares off it, colour by colour."""
+        whole = self._fit(cluster, cluster, by_colour=False)
+        if whole and self._is_cube(whole, cluster & ~whole.own, by_colour=False):
+            return [whole]
+        tops, left = [], cluster.copy()
+        for _ in range(_MOST_CUBES):
+            top = self._fit(left, self._corner(left), by_colour=True) if left.sum() >= _FEWEST_POINTS else None
+            if top is None:
+                break
+            tops.append(top)
+            left &= ~((reach_of(self.points, top.pose) < (0.5 + _SKIN) * self._side) & self.like(top.colour))
+        cubes = [top for top in tops if self._is_cube(top, cluster & ~top.own & ~self._others(top, tops), by_colour=True)]
+        for _ in range(len(cubes)):  # What a rejected neighbour covered counts against a square after all.
+            cubes = [top for top in cubes if self._is_cube(top, cluster & ~top.own & ~self._others(top, cubes), by_colour=True)]
+        return [top for top in cubes if not any(self._one_bar(top, other) for other in cubes if other is not top)]
+
+    def _others(self, top: _Top, tops: list[_Top]) -> np.ndarray:
+        return np.any([other.own for other in tops if other is not top] or [np.zeros_like(top.own)], axis=0)
+
+    def _corner(self, left: np.ndarray) -> np.ndarray:
+        """The part of one colour at the outer end of what is left, where peeling cannot straddle two cubes."""
+        indices = np.flatnonzero(left)
+        xy = self.points[indices, :2]
+        some = xy[:: 1 + len(xy) // 150]
+        crowd = (np.linalg.norm(some[:, None] - xy, axis=2) < 0.25 * self._side).sum(axis=1)
+        core = some[crowd >= 0.75 * np.percentile(crowd, 90)]
+        end = core[np.linalg.norm(core - core.mean(axis=0), axis=1).argmax()]
+        apart = np.linalg.norm(self.points[:, :2] - end, axis=1)
+        return left & (apart < 0.75 * self._side) & self.like(np.median(self._colours[left & (apart < 0.25 * self._side)], axis=0))
+
+    def _fit(self, usable: np.ndarray, seed: np.ndarray, by_colour: bool) -> _Top | None:
+        if not seed.any():
+            return None
+        height, colour = float(np.median(self.points[seed, 2])), np.median(self._colours[seed], axis=0)
+        flat = np.abs(self.points[:, 2] - height) < _SKIN * self._side
+        hits = usable & flat & (self.like(colour) if by_colour else True)
+        misses = _crossings(self.points[self._below(height) | (flat & ~hits & by_colour)], self._eye, height)
+        pose = fit_square(self.points[hits], misses, self.points[seed, :2].mean(axis=0), self._side, 0.4 * self._side)
+        own = usable & (reach_of(self.points, pose) < (0.5 + 1.3 * _SKIN) * self._side) & (self.like(colour) if by_colour else True)
+        return _Top(pose, height, own, np.median(self._colours[own], axis=0)) if own.any() else None
+
+    def _below(self, height: float) -> np.ndarray:
+        return self.points[:, 2] < height - 1.5 * _SKIN * self._side
+
+    def _is_cube(self, top: _Top, unexplained: np.ndarray, by_colour: bool) -> bool:
+        side, z = self._side, self.points[:, 2]
+        local = np.abs(into_square(_crossings(self.points, self._eye, top.height), top.pose)) / side
+        reach, standing = local.max(axis=1), reach_of(self.points, top.pose) / side
+        hit, miss = top.own & (np.abs(z - top.height) < 1.5 * _SKIN * side), self._below(top.height)
+        inner, rim = reach < 0.36, (reach > 0.36) & (reach < 0.47)
+        corners = (local.min(axis=1) > 0.31) & (reach < 0.47)
+        flanks = (local.min(axis=1) < 0.15) & (reach > 0.42) & (reach < 0.53)
+
+        def share(zone: np.ndarray) -> float:
+            return (hit & zone).sum() / max(((hit | miss) & zone).sum(), 1)
+
+        spill = unexplained & (np.abs(z - top.height) < _SKIN * side) & (standing < 0.95) & (self.like(top.colour) if by_colour else True)
+        stacked = (standing < 0.42) & (z > top.height + 0.25 * side) & (z < 2.6 * side)
+        self.debug = (hit.sum(), round(top.height / side, 2), round(share(inner), 2), round(share(rim), 2), round(share(corners), 2), round(share(flanks), 2), round(spill.sum() / max(hit.sum(), 1), 2), stacked.sum(), round(self._roundness(hit), 2))
+        import os
+        if os.environ.get("DBG"): print(top.pose.round(3), by_colour, self.debug)
+        return bool(
+            hit.sum() >= _FEWEST_POINTS
+            and (hit & inner).sum() > 0.45 * inner.sum()
+            and share(inner) > 0.93
+            and share(rim) > 0.62
+            and share(corners) > 0.45
+            and spill.sum() < 0.1 * hit.sum()
+            and stacked.sum() < 0.04 * hit.sum()
+            and self._roundness(hit) < 0.5
+        )
+
+    def _roundness(self, hit: np.ndarray) -> float:
+        """0 for a top whose outline is a rectangle, 1 for a circle."""
+        if hit.sum() < 3:
+            return 1.0
+        hull = cv2.convexHull((1000 * self.points[hit, :2]).astype(np.float32))
+        return float((1 - cv2.contourArea(hull) / max(np.prod(cv2.minAreaRect(hull)[1]), 1e-9)) / (1 - np.pi / 4))
+
+    def _one_bar(self, one: _Top, other: _Top) -> bool:
+        """Two tops of one colour, flush and in line, cannot be told from a bar."""
+        across, along = np.sort(np.abs(into_square(other.pose[None], one.pose)[0])) / self._side
+        turn = abs((one.pose[2] - other.pose[2] + QUARTER / 2) % QUARTER - QUARTER / 2)
+        alike = np.linalg.norm(chroma(one.colour) - chroma(other.colour)) < _SAME_COLOUR
+        return bool(alike and along < 1.05 and across < 0.07 and turn < 0.08)

@@ -1,0 +1,25 @@
+"""Settings of the cube finder and of calibration."""
+
+from __future__ import annotations
+
+from typing import Dict, Optional
+
+from pydantic import Field, PositiveFloat
+
+from baxter_push.settings import Colour, Settings
+from baxter_push.task import geometry
+
+
+class Perception(Settings):
+    cube: Optional[float] = Field(None, ge=0.01, le=0.2, description="The side to look for; task.cube if not set")
+    colours: Dict[str, Colour] = Field(
+        {
+            "object": geometry.OBJECT_COLOUR,
+            "obstacle": geometry.OBSTACLE_COLOUR,
+            "target": geometry.TARGET_COLOUR,
+            "distractor": geometry.DISTRACTOR_COLOUR,
+        },
+        description="Each role's RGB, from 0 to 1. Only the hue matters",
+    )
+    hue_tolerance: float = Field(28.0, gt=0, le=180, description="Degrees; a cube of any other hue has the role 'other'")
+    calibration_days: PositiveFloat = Field(30.0, description="The age at which a calibration is stale")

@@ -1,0 +1,1 @@
+"""What stands behind a cell node: the built-in simulator, Gazebo or Baxter."""

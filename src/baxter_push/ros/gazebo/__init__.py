@@ -1,0 +1,1 @@
+"""Gazebo: its world, its models and its processes."""

@@ -1,0 +1,39 @@
+"""Choosing a cell's planner, and starting move_group for it."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+import rospy
+
+from baxter_push.config import Config
+from baxter_push.errors import CellError
+from baxter_push.motion.kinematics import Arm
+from baxter_push.motion.planning import IkPlanner, Planner
+from baxter_push.ros import processes
+from baxter_push.ros.moveit_planner import MoveItPlanner, semantic_description
+from baxter_push.settings import read_mapping
+
+_MOVE_GROUP = "moveit_ros_move_group/move_group"
+
+
+def moveit_installed() -> bool:
+    return processes.importable("moveit_commander") and processes.built(_MOVE_GROUP) is not None
+
+
+def make_planner(arm: Arm, config: Config) -> Planner:
+    wanted = config.cell.planner
+    if wanted == "moveit" and not moveit_installed():
+        raise CellError(
+            "planner:=moveit needs MoveIt 1 (moveit_commander, moveit_ros_move_group and moveit_kinematics): "
+            "install ros-noetic-moveit or source a workspace that has them. planner:=ik needs nothing"
+        )
+    if wanted == "ik" or not moveit_installed():
+        return IkPlanner(arm)
+    rospy.set_param("robot_description_semantic", semantic_description(arm))
+    for name, value in read_mapping(processes.share("config", "moveit", "move_group.yaml")).items():
+        rospy.set_param(name, value)
+    os.environ.setdefault("ROSCONSOLE_CONFIG_FILE", str(processes.share("config", "moveit", "rosconsole.conf")))
+    processes.start([str(processes.built(_MOVE_GROUP)), f"__ns:={rospy.get_namespace()}"], stdout=subprocess.DEVNULL)
+    return MoveItPlanner(arm, config.task)

@@ -1,0 +1,33 @@
+"""Waiting for sensor data that is known to be fresh."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any
+
+import rospy
+
+BIG_BUFFER = 1 << 27  # With a buffer smaller than a message, queue_size=1 delivers ever older ones.
+
+
+class Newest:
+    """Keeps only the newest message of a topic."""
+
+    def __init__(self, topic: str, kind: type) -> None:
+        self._arrival, self._message = threading.Condition(), None
+        self._subscriber = rospy.Subscriber(topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True)
+        self.topic = self._subscriber.resolved_name
+
+    def _keep(self, message: Any) -> None:
+        with self._arrival:
+            self._message = message
+            self._arrival.notify_all()
+
+    def stamped_from(self, stamp: rospy.Time, seconds: float) -> Any:
+        """A message with that stamp or a later one, or None if none comes in time."""
+        with self._arrival:
+            came = self._arrival.wait_for(lambda: self._message and self._message.header.stamp >= stamp, seconds)
+            return self._message if came else None
+
+    def close(self) -> None:
+        self._subscriber.unregister()
