@@ -8,6 +8,7 @@ import numpy as np
 
 from baxter_push.errors import InputError
 from baxter_push.evaluation.scores import Score
+from baxter_push.memory import keep_freed_memory
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.rollout import Played, Viewer, play
 from baxter_push.sim.settings import WorldSettings
@@ -33,6 +34,7 @@ def play_policy(
     """Play every scene, and keep the pictures of the episodes in ``filmed``. The same seed plays the same."""
     if policy.info.view:
         raise InputError("this policy takes its own camera's pictures, which the built-in simulator does not draw")
+    keep_freed_memory()
     rng = np.random.default_rng([seed, _SCORING_STREAM + 1])
     viewer = Viewer(len(scenes), world, rng)
     reels: dict[int, tuple[list[np.ndarray], list[np.ndarray]]] = {episode: ([], []) for episode in filmed}

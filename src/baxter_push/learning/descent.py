@@ -10,6 +10,7 @@ from torch import Tensor
 
 from baxter_push.errors import InputError
 from baxter_push.learning.settings import Optimiser
+from baxter_push.memory import keep_freed_memory
 
 _WARM_UP = 0.02
 _MOMENTUM = 0.95
@@ -47,6 +48,7 @@ class Descent:
     """Adam or, with ``matrix_rate``, orthogonalised momentum for the hidden layers and Adam for the rest."""
 
     def __init__(self, parameters: Iterable[Tensor], settings: Optimiser, weight_decay: float = 0.0) -> None:
+        keep_freed_memory()
         self._settings, self._parameters = settings, list(parameters)
         device = self._parameters[0].device
         self._device, self._dtype = device.type, torch.bfloat16 if _has_bfloat16(device) else torch.float32

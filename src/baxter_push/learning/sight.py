@@ -25,7 +25,7 @@ def as_it_appears(scenes: np.ndarray, projections: np.ndarray, task: Task) -> np
     A picture cannot tell a moved camera from a moved scene, so these are the labels that can be learned exactly.
     """
     apparent, own = scenes.copy(), camera.projection_of(task.camera)
-    for height, names in ((task.cube / 2, ("tool", "object", "obstacles")), (0.0, ("target",))):
+    for height, names in ((task.cube / 2, ("tool", "object", "obstacles", "distractors")), (0.0, ("target",))):
         shift = np.linalg.inv(camera.plane_to_pixels(own, height)) @ camera.plane_to_pixels(projections, height)
         for name in names:
             points = xy(scenes[name])

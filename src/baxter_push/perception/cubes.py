@@ -22,6 +22,7 @@ _LONGEST_CLUSTER = 12
 _RANGE = 3.0  # Metres from the sensor's foot.
 _FEWEST_POINTS = 25
 _SAME_COLOUR = 0.4
+_SQUARE = 0.15  # Blurred corners halve a real cube's squareness.
 _MOST_CUBES = 12  # In one cluster.
 
 
@@ -94,6 +95,12 @@ def _clusters(points: np.ndarray, eye: np.ndarray, side: float) -> Iterator[tupl
             yield nearby[within], seeds
 
 
+def _squareness(local: np.ndarray) -> float:
+    """The fourth harmonic of points round a square's centre: 0.43 if they fill it, 0 if they fill a circle."""
+    fourth = (local[:, 0] + 1j * local[:, 1]) ** 4
+    return float(-fourth.real.sum() / np.abs(fourth).sum())
+
+
 class _Patch:
     """The rays round one cluster."""
 
@@ -106,19 +113,20 @@ class _Patch:
     def tops(self, cluster: np.ndarray) -> list[_Top]:
         """Try the cluster as one cube. If it is not, peel squares off it, colour by colour."""
         whole = self._fit(cluster, cluster, by_colour=False)
-        if whole and self._is_cube(whole, cluster & ~whole.own, by_colour=False):
+        alone = whole and (cluster & ~whole.own).sum() < 0.25 * whole.own.sum()
+        if whole and alone and self._is_cube(whole, cluster & ~whole.own, by_colour=False):
             return [whole]
         tops, left = [], cluster.copy()
         for _ in range(_MOST_CUBES):
             top = self._fit(left, self._corner(left), by_colour=True) if left.sum() >= _FEWEST_POINTS else None
-            if top is None:
+            if top is None or top.own.sum() < _FEWEST_POINTS:
                 break
             tops.append(top)
             left &= ~((reach_of(self.points, top.pose) < (0.5 + _SKIN) * self._side) & self.like(top.colour))
         cubes = [top for top in tops if self._is_cube(top, cluster & ~top.own & ~self._others(top, tops), by_colour=True)]
         for _ in range(len(cubes)):  # What a rejected neighbour covered counts against a square after all.
             cubes = [top for top in cubes if self._is_cube(top, cluster & ~top.own & ~self._others(top, cubes), by_colour=True)]
-        return [top for top in cubes if not any(self._one_bar(top, other) for other in cubes if other is not top)]
+        return [top for top in cubes if not any(self._one_bar(top, other) for other in tops if other is not top)]
 
     def _others(self, top: _Top, tops: list[_Top]) -> np.ndarray:
         return np.any([other.own for other in tops if other is not top] or [np.zeros_like(top.own)], axis=0)
@@ -142,50 +150,41 @@ class _Patch:
         hits = usable & flat & (self.like(colour) if by_colour else True)
         misses = _crossings(self.points[self._below(height) | (flat & ~hits & by_colour)], self._eye, height)
         pose = fit_square(self.points[hits], misses, self.points[seed, :2].mean(axis=0), self._side, 0.4 * self._side)
-        own = usable & (reach_of(self.points, pose) < (0.5 + 1.3 * _SKIN) * self._side) & (self.like(colour) if by_colour else True)
+        own = usable & (reach_of(self.points, pose) < (0.5 + _SKIN) * self._side) & (self.like(colour) if by_colour else True)
         return _Top(pose, height, own, np.median(self._colours[own], axis=0)) if own.any() else None
 
     def _below(self, height: float) -> np.ndarray:
         return self.points[:, 2] < height - 1.5 * _SKIN * self._side
 
     def _is_cube(self, top: _Top, unexplained: np.ndarray, by_colour: bool) -> bool:
+        """Its top is solid, square and of the right size; nothing more of it sticks out, and nothing stands on it."""
         side, z = self._side, self.points[:, 2]
-        local = np.abs(into_square(_crossings(self.points, self._eye, top.height), top.pose)) / side
-        reach, standing = local.max(axis=1), reach_of(self.points, top.pose) / side
-        hit, miss = top.own & (np.abs(z - top.height) < 1.5 * _SKIN * side), self._below(top.height)
-        inner, rim = reach < 0.36, (reach > 0.36) & (reach < 0.47)
-        corners = (local.min(axis=1) > 0.31) & (reach < 0.47)
-        flanks = (local.min(axis=1) < 0.15) & (reach > 0.42) & (reach < 0.53)
-
-        def share(zone: np.ndarray) -> float:
-            return (hit & zone).sum() / max(((hit | miss) & zone).sum(), 1)
-
-        spill = unexplained & (np.abs(z - top.height) < _SKIN * side) & (standing < 0.95) & (self.like(top.colour) if by_colour else True)
+        hit, miss = top.own & (np.abs(z - top.height) < _SKIN * side), self._below(top.height)
+        if hit.sum() < _FEWEST_POINTS:
+            return False
+        through = reach_of(_crossings(self.points, self._eye, top.height), top.pose) / side
+        standing, inner, rim = reach_of(self.points, top.pose) / side, through < 0.34, (through > 0.34) & (through < 0.47)
+        local = into_square(self.points[hit], top.pose) / side
+        hidden = ((through < 0.5) & (z > top.height + 0.25 * side)).sum() / max((through < 0.5).sum(), 1)
+        lengths = np.sqrt(12 * local.var(axis=0))
+        sized = lengths.min() > 0.82 and lengths.max() < min(1.15, 1.2 * lengths.min())
+        spill = unexplained & (np.abs(z - top.height) < _SKIN * side) & (self.like(top.colour) if by_colour else True)
+        beyond = into_square(self.points[spill & (standing < 0.76)], top.pose) / side
+        past_faces = [((sign * u > 0.5) & (np.abs(v) < 0.35)).sum() for u, v in (beyond.T, beyond.T[::-1]) for sign in (1, -1)]
         stacked = (standing < 0.42) & (z > top.height + 0.25 * side) & (z < 2.6 * side)
-        self.debug = (hit.sum(), round(top.height / side, 2), round(share(inner), 2), round(share(rim), 2), round(share(corners), 2), round(share(flanks), 2), round(spill.sum() / max(hit.sum(), 1), 2), stacked.sum(), round(self._roundness(hit), 2))
-        import os
-        if os.environ.get("DBG"): print(top.pose.round(3), by_colour, self.debug)
         return bool(
-            hit.sum() >= _FEWEST_POINTS
-            and (hit & inner).sum() > 0.45 * inner.sum()
-            and share(inner) > 0.93
-            and share(rim) > 0.62
-            and share(corners) > 0.45
-            and spill.sum() < 0.1 * hit.sum()
+            hidden < 0.55
+            and (miss & inner).sum() < 0.07 * (hit & inner).sum()
+            and (sized or (hidden > 0.08 and (miss & rim).sum() < 0.25 * (hit & rim).sum()))
+            and _squareness(local) > _SQUARE * (1 if lengths.min() < 1.05 else 2)  # Cropping squares a wide cylinder.
+            and max(past_faces) < 0.065 * hit.sum()
             and stacked.sum() < 0.04 * hit.sum()
-            and self._roundness(hit) < 0.5
         )
 
-    def _roundness(self, hit: np.ndarray) -> float:
-        """0 for a top whose outline is a rectangle, 1 for a circle."""
-        if hit.sum() < 3:
-            return 1.0
-        hull = cv2.convexHull((1000 * self.points[hit, :2]).astype(np.float32))
-        return float((1 - cv2.contourArea(hull) / max(np.prod(cv2.minAreaRect(hull)[1]), 1e-9)) / (1 - np.pi / 4))
-
     def _one_bar(self, one: _Top, other: _Top) -> bool:
-        """Two tops of one colour, flush and in line, cannot be told from a bar."""
+        """Two squares of one colour that overlap, or that are flush and in line, are taken for a bar."""
         across, along = np.sort(np.abs(into_square(other.pose[None], one.pose)[0])) / self._side
         turn = abs((one.pose[2] - other.pose[2] + QUARTER / 2) % QUARTER - QUARTER / 2)
         alike = np.linalg.norm(chroma(one.colour) - chroma(other.colour)) < _SAME_COLOUR
-        return bool(alike and along < 1.05 and across < 0.07 and turn < 0.08)
+        overlapping = along < 0.85 and other.own.sum() > 0.25 * one.own.sum()
+        return bool(alike and (overlapping or (along < 1.05 and across < 0.07 and turn < 0.08)))

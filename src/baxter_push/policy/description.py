@@ -2,7 +2,7 @@
 
 It holds the positions of the tool, object and target, then the closeness of the obstacles at a grid of probes round
 the tool: 0 where the loaded fork would clear them by 3 cm or more, 1 where it would touch, up to 2 inside them.
-That reads the same for any number and shape of obstacles.
+That reads the same for any number and shape of obstacles. A distractor, which may be pushed, shows faintly.
 """
 
 from __future__ import annotations
@@ -11,15 +11,16 @@ import numpy as np
 
 from baxter_push.compiled import kernel
 from baxter_push.task.geometry import Task
-from baxter_push.task.scene import bodies_of
+from baxter_push.task.scene import Record, bodies_of
 from baxter_push.task.shapes import outline_gaps
 
 KEYPOINTS = ("tool", "object", "target")
 POSITIONS = 2 * len(KEYPOINTS)
 CLOSE = 0.03
-_SIDEWAYS = np.array([7, 14, 22, 32, 44, 58, 74, 92, 112, 134, 158, 184, 212]) / 1000
-_FORWARDS = np.array([-18, 0, 8, 17, 28, 42, 60, 82, 108, 138, 170, 205]) / 1000
-PROBES = np.array([(x, y) for y in _FORWARDS for x in (*-_SIDEWAYS[::-1], 0, *_SIDEWAYS)], np.float32)
+_DISTRACTOR = 0.3
+COLUMNS = 0.008 * np.arange(-27, 28)
+ROWS = np.array([-18, 0, 8, 17, 28, 42, 60, 80, 102, 126, 152, 180, 210]) / 1000
+PROBES = np.array([(x, y) for y in ROWS for x in COLUMNS], np.float32)
 DESCRIPTION_SIZE = POSITIONS + len(PROBES)
 
 
@@ -31,10 +32,23 @@ def describe(scenes: np.ndarray, task: Task) -> np.ndarray:
 @kernel
 def _describe(scenes: np.ndarray, outline: np.ndarray, probe_x: np.ndarray, probe_y: np.ndarray) -> np.ndarray:
     out = np.empty((len(scenes), DESCRIPTION_SIZE), np.float32)
+    xs, ys, gaps = np.empty_like(probe_x), np.empty_like(probe_x), np.empty_like(probe_x)
     for i in range(len(scenes)):
         scene, closeness = scenes[i], out[i, POSITIONS:]
         out[i, :POSITIONS] = scene.tool.x, scene.tool.y, scene.object.x, scene.object.y, scene.target.x, scene.target.y
-        outline_gaps(scene, outline[0], probe_x + scene.tool.x, probe_y + scene.tool.y, closeness)
-        for j in range(len(closeness)):
-            closeness[j] = min(max(1 - closeness[j] / CLOSE, 0), 2)
+        for j in range(len(xs)):
+            xs[j], ys[j], closeness[j] = probe_x[j] + scene.tool.x, probe_y[j] + scene.tool.y, 0
+        _mark(scene.obstacles[: scene.obstacle_count], 1.0, outline[0], xs, ys, gaps, closeness)
+        if scene.distractor_count:
+            _mark(scene.distractors[: scene.distractor_count], _DISTRACTOR, outline[0], xs, ys, gaps, closeness)
     return out
+
+
+@kernel
+def _mark(
+    bodies: np.ndarray, weight: float, outline: Record, xs: np.ndarray, ys: np.ndarray, gaps: np.ndarray, out: np.ndarray
+) -> None:
+    outline_gaps(bodies, outline, xs, ys, gaps)
+    one, scale = np.float32(weight), np.float32(weight / CLOSE)
+    for j in range(len(out)):
+        out[j] = max(out[j], min(one - scale * gaps[j], one + one))

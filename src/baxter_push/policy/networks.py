@@ -2,13 +2,32 @@
 
 from __future__ import annotations
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from baxter_push.policy.architecture import Architecture
-from baxter_push.policy.description import CLOSE, DESCRIPTION_SIZE, POSITIONS, PROBES
+from baxter_push.policy.description import CLOSE, COLUMNS, DESCRIPTION_SIZE, POSITIONS, PROBES, ROWS
 from baxter_push.policy.eye import Eye, Sight, as_channels
 from baxter_push.task.geometry import ACTION_COUNT, Task
+
+_SQUEEZE_ROWS = (1, 4, 7)
+
+
+def _tightest_squeezes(closeness: Tensor) -> Tensor:
+    """From each probe of a few rows: how roomy the best way forward is, at its tightest point.
+
+    Dense layers are slow to learn this for every column, and it is what tells a narrow gap from a dead end.
+    """
+    rows, found = (1 - closeness).reshape(-1, len(ROWS), 1, len(COLUMNS)).unbind(1), []
+    room = rows[-1]
+    for row in reversed(range(min(_SQUEEZE_ROWS), len(ROWS) - 1)):
+        drift = 2 if ROWS[row + 1] - ROWS[row] > 0.012 else 1
+        room = torch.minimum(rows[row], F.max_pool1d(room, 2 * drift + 1, 1, drift))
+        if row in _SQUEEZE_ROWS:
+            found.append(room)
+    return 2 * torch.tanh(3 * torch.cat(found, dim=2)[:, 0].clamp(min=-0.1))
 
 
 def _dense(*sizes: int) -> list[nn.Module]:
@@ -22,12 +41,17 @@ class StateNetwork(nn.Module):
     """A dueling network on a scene's description. The work-surface's sides count as obstacles."""
 
     probe_x: Tensor
+    read: Tensor
 
     def __init__(self, task: Task, hidden: int) -> None:
         super().__init__()
         self._middle, self._half_width = sum(task.surface_x) / 2, (task.surface_x[1] - task.surface_x[0]) / 2
         self.register_buffer("probe_x", torch.tensor(PROBES[:, 0]), persistent=False)
-        self.body = nn.Sequential(*_dense(len(PROBES) + 2 + 3 * POSITIONS, hidden, hidden, hidden))
+        columns = np.abs(np.arange(len(PROBES)) % len(COLUMNS) - len(COLUMNS) // 2)
+        read = np.flatnonzero((columns % 3 == 0) | ((columns < 5) & (PROBES[:, 1] < 0.05)))
+        self.register_buffer("read", torch.tensor(read), persistent=False)
+        inputs = 2 + 3 * POSITIONS + len(read) + len(_SQUEEZE_ROWS) * len(COLUMNS)
+        self.body = nn.Sequential(*_dense(inputs, hidden, hidden, hidden))
         self.out = nn.Linear(hidden, 1 + ACTION_COUNT)
         nn.init.zeros_(self.out.weight)
         nn.init.zeros_(self.out.bias)
@@ -37,9 +61,9 @@ class StateNetwork(nn.Module):
         offsets = torch.cat([cube - tool, target - cube, target - tool], dim=1)
         past_edge = (tool[:, :1] + self.probe_x - self._middle).abs() - self._half_width
         closeness = torch.maximum(closeness, (1 + past_edge / CLOSE).clamp(0, 2))
-        walls = closeness.clamp(max=1.3).square()
+        walls, ways = closeness.index_select(1, self.read).clamp(max=1.3).square(), _tightest_squeezes(closeness)
         fine = 3 * torch.tanh(torch.cat([60 * offsets, 20 * offsets], dim=1))
-        hidden = self.body(torch.cat([15 * tool, 10 * offsets, fine, walls], dim=1))
+        hidden = self.body(torch.cat([15 * tool, 10 * offsets, fine, walls, ways], dim=1))
         with torch.autocast(hidden.device.type, enabled=False):
             value, advantage = self.out(hidden.float()).split([1, ACTION_COUNT], dim=1)
         return value + 0.25 * (advantage - advantage.mean(1, keepdim=True))

@@ -35,13 +35,14 @@ class SceneSettings(Settings):
     long_width: Span = (0.025, 0.04)
     round_share: Share = Field(0.0, description="The share of obstacles that are cylinders")
     round_diameter: Span = (0.035, 0.06)
-    distractors: CountSpan = (0, 0)
+    distractors: int = Field(0, ge=0, le=MAX_DISTRACTORS, description="Yellow cubes, which may be pushed")
+    distractor_share: Share = Field(1.0, description="The share of scenes that have them")
     solvable_only: bool = True
 
     @model_validator(mode="after")
     def _within_limits(self) -> SceneSettings:
-        if self.obstacles[1] > MAX_OBSTACLES or self.distractors[1] > MAX_DISTRACTORS:
-            raise ValueError(f"a scene holds at most {MAX_OBSTACLES} obstacles and {MAX_DISTRACTORS} distractors")
+        if self.obstacles[1] > MAX_OBSTACLES:
+            raise ValueError(f"a scene holds at most {MAX_OBSTACLES} obstacles")
         return self
 
 
@@ -49,7 +50,7 @@ def draw_scenes(count: int, task: Task, settings: SceneSettings, rng: np.random.
     """``count`` scenes. Each keeps its drawn number of obstacles, however often it has to be laid out again."""
     scenes = np.zeros(count, SCENE)
     scenes["obstacle_count"] = rng.integers(*settings.obstacles, size=count, endpoint=True)
-    scenes["distractor_count"] = rng.integers(*settings.distractors, size=count, endpoint=True)
+    scenes["distractor_count"] = settings.distractors * (rng.random(count) < settings.distractor_share)
     parts = bodies_of(*task.tool_parts.values())
     todo = np.arange(count)
     for attempt in range(_TRIES):

@@ -93,7 +93,7 @@ def _draw(scene: Record, outline: Record, xs: np.ndarray, ys: np.ndarray, cleara
                 here[i] = abs(xs[i] - scene.target.x) + max(-past, _OVERSHOOT * (past - CELL), 0.0)
             continue
         row_y[:], ahead = ys[row], out[row + 1]
-        outline_gaps(scene, outline, xs, row_y, costs)
+        outline_gaps(scene.obstacles[: scene.obstacle_count], outline, xs, row_y, costs)
         for i in range(width):
             costs[i] = max(_cost(costs[i], clearance), _cost(to_edge[i], clearance / 2))
         for i in range(width):

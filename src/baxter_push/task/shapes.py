@@ -106,11 +106,10 @@ def tightest_gaps(scenes: np.ndarray, parts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def outline_gaps(scene: Record, outline: Record, xs: np.ndarray, ys: np.ndarray, out: np.ndarray) -> None:
-    """Fill ``out`` with the gap to the nearest obstacle if the tool point were at each (xs[i], ys[i])."""
+def outline_gaps(bodies: np.ndarray, outline: Record, xs: np.ndarray, ys: np.ndarray, out: np.ndarray) -> None:
+    """Fill ``out`` with the gap to the nearest of ``bodies`` if the tool point were at each (xs[i], ys[i])."""
     out[:] = FAR
-    for i in range(scene.obstacle_count):
-        obstacle = scene.obstacles[i]
+    for obstacle in bodies:
         cos, sin = math.cos(obstacle.yaw), math.sin(obstacle.yaw)
         x, y, half_x, half_y = obstacle.x - outline.x, obstacle.y - outline.y, outline.half_x, outline.half_y
         other_x, other_y = obstacle.half_x, obstacle.half_y

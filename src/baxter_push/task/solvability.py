@@ -39,7 +39,7 @@ def _sweep(scene: Record, outline: Record, columns: np.ndarray) -> bool:
     rows = round((scene.target.y - scene.object.y) / _CELL)
     for row in range(rows + 1):
         ys[:] = scene.object.y + row * _CELL
-        outline_gaps(scene, outline, columns, ys, gaps)
+        outline_gaps(scene.obstacles[: scene.obstacle_count], outline, columns, ys, gaps)
         for i in range(len(columns)):
             reached[i] = gaps[i] > 0 and (reached[i] or (i > 0 and reached[i - 1]))
         for i in range(len(columns) - 2, -1, -1):

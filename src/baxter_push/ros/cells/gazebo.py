@@ -28,7 +28,7 @@ from baxter_push.srv import StepWorld, StepWorldRequest
 from baxter_push.task.rules import obstacles_moved
 from baxter_push.task.scene import Record, distractors_of, obstacles_of
 
-_START_SECONDS = 90
+_START_SECONDS = 15
 _SAMPLES = 20  # Of a trajectory in one call. Between calls it can be halted.
 _SETTLE_STEPS = 4
 

@@ -47,7 +47,7 @@ def robot_model(arm: Arm, world: WorldSettings) -> Element:
     add(robot, "joint", {"parent": "world", "child": names[0]}, name="stand", type="fixed")
     for i, name in enumerate(arm.names):
         limit = {"lower": arm.lower[i], "upper": arm.upper[i], "effort": model.effortLimit[i], "velocity": model.velocityLimit[i]}
-        axis = {"xyz": data.joints[i + 1].S.ravel()[3:], "limit": limit}
+        axis = {"xyz": pin.computeJointJacobian(model, data, pin.neutral(model), i + 1)[3:, i], "limit": limit}
         add(robot, "joint", {"parent": names[i], "child": names[i + 1], "axis": axis}, name=name, type="revolute")
     for part in looks.geometryObjects:
         for i, (path, colour) in enumerate(thinned(Path(part.meshPath)) if Path(part.meshPath).is_file() else ()):

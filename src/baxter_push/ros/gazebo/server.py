@@ -22,12 +22,13 @@ from baxter_push.sim.labs import Lab
 from baxter_push.sim.settings import WorldSettings
 
 STEP_SERVICE = "step_world"
+_PLUGIN = "libbaxter_push_lock_step.so"
 _START_SECONDS = 60
 
 
 def gazebo_prefix() -> Path:
     found = shutil.which("gzserver", path=f"{os.environ.get('BAXTER_PUSH_GAZEBO', '/usr')}/bin:{os.environ['PATH']}")
-    if not found or not processes.built("libbaxter_push_lock_step.so"):
+    if not found or not processes.built(_PLUGIN):
         raise CellError("cell:=gazebo needs Gazebo 11: use scripts/run, or install libgazebo11-dev and build again")
     return Path(found).parents[1]
 
@@ -60,6 +61,7 @@ def gazebo_environment(prefix: Path, scratch: Path) -> dict[str, str]:
         "GAZEBO_LOG_PATH": str(scratch),
         "GAZEBO_MASTER_URI": f"http://127.0.0.1:{processes.free_port()}",
         "GAZEBO_MODEL_DATABASE_URI": "",
+        "GAZEBO_PLUGIN_PATH": ":".join(str(path.parent) for path in (processes.built(_PLUGIN), gazebo_ros_plugin()) if path),
         "GAZEBO_RESOURCE_PATH": str(prefix / "share/gazebo-11"),
         "IGN_IP": "127.0.0.1",
         "IGN_PARTITION": scratch.name,
@@ -75,7 +77,7 @@ def start_gazebo(arm: Arm, lab: Lab, settings: WorldSettings, gui: bool) -> subp
     prefix, api, scratch = gazebo_prefix(), gazebo_ros_plugin(), Path(tempfile.mkdtemp(prefix="baxter_push_"))
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     node = "twin_gazebo" if rospy.get_param("~twin", False) else "gazebo"
-    plugin = {"file": str(processes.built("libbaxter_push_lock_step.so")), "node": node, "service": rospy.resolve_name(STEP_SERVICE)}
+    plugin = {"file": _PLUGIN, "node": node, "service": rospy.resolve_name(STEP_SERVICE)}
     world, robot = world_file(settings, lab, plugin), robot_model(arm, settings)
     if api:
         if not rospy.has_param("/use_sim_time"):
@@ -86,10 +88,10 @@ def start_gazebo(arm: Arm, lab: Lab, settings: WorldSettings, gui: bool) -> subp
     world.write(scratch / "push.world")
     environment = gazebo_environment(prefix, scratch)
     environment.pop("ROS_NAMESPACE", None)
-    command = [str(prefix / "bin/gzserver"), "--pause", str(scratch / "push.world")]
+    command = [str(prefix / "bin/gzserver"), "--verbose", "--pause", str(scratch / "push.world")]
     log = (scratch / "output.log").open("w")
     server = processes.start(
-        [*command, *(["-s", str(api), f"__name:={node}"] if api else [])], env=environment, stdout=log, stderr=log
+        [*command, *(["-s", api.name, f"__name:={node}"] if api else [])], env=environment, stdout=log, stderr=log
     )
     threading.Thread(target=_leave_with, args=(server, Path(log.name)), daemon=True).start()
     if api:
