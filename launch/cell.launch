@@ -10,7 +10,6 @@
   <arg name="seed" default=""/>
   <arg name="policy" default="" doc="A policy file"/>
   <arg name="default_lab" default="plain" doc="If neither lab nor the policy names one"/>
-  <arg name="twin" default="false" doc="Keep tf, and gazebo_ros's services, apart from another cell's"/>
   <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; empty if you start its driver yourself"/>
 
   <node pkg="baxter_push" type="cell" name="cell" ns="/baxter_push/$(arg name)" output="screen" required="true" clear_params="true">
@@ -24,7 +23,7 @@
     <param name="lab" type="str" value="$(arg lab)"/>
     <param name="default_lab" type="str" value="$(arg default_lab)"/>
     <param name="gui" type="bool" value="$(arg gui)"/>
-    <param name="twin" type="bool" value="$(arg twin)"/>
+    <param name="twin" type="bool" value="$(eval name == 'twin')"/>
     <param name="video_device" type="str" value="$(arg video_device)"/>
     <remap from="robot/joint_states" to="/robot/joint_states"/>
   </node>

@@ -15,16 +15,19 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 @lru_cache(maxsize=None)
-def _cache() -> str:
-    """Numba misses edits to a kernel's callees in other files, so the folder is named after all of them."""
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*/*.py"))]
-    digest = hashlib.sha256(b"".join(text for text in sources if b"kernel\n" in text))
+def _cache(folder: Path) -> str:
+    """Numba misses edits to a kernel's callees in other files, so the cache is named after all that it can use.
+
+    That is the kernels in its own folder, and the task's kernels and records.
+    """
+    sources = [path.read_bytes() for each in (folder, folder.with_name("task")) for path in sorted(each.glob("*.py"))]
+    digest = hashlib.sha256(b"".join(text for text in sources if b"kernel\n" in text or b"np.dtype(" in text))
     return str(cache_folder() / "kernels" / digest.hexdigest()[:16])
 
 
 def _compile(function: F, **options: Any) -> F:
     config: Any = numba.config
-    theirs, config.CACHE_DIR = config.CACHE_DIR, _cache()
+    theirs, config.CACHE_DIR = config.CACHE_DIR, _cache(Path(function.__code__.co_filename).parent)
     try:
         return cast(F, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", **options)(function))
     finally:

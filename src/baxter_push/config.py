@@ -8,7 +8,9 @@ from typing import Any, Iterable
 from baxter_push.errors import InputError
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.motion.settings import CellSettings, Robot
+from baxter_push.perception.settings import Perception
 from baxter_push.settings import merged, parse_yaml, read_mapping
+from baxter_push.transfer.settings import Collection, Transfer
 
 RECIPES = Path(__file__).parent / "learning" / "recipes"
 
@@ -16,6 +18,9 @@ RECIPES = Path(__file__).parent / "learning" / "recipes"
 class Config(TrainingSettings):
     robot: Robot = Robot()
     cell: CellSettings = CellSettings()
+    perception: Perception = Perception()
+    collection: Collection = Collection()
+    transfer: Transfer = Transfer()
 
 
 def recipe_names() -> list[str]:
@@ -29,7 +34,9 @@ def _recipe(name: str) -> dict[str, Any]:
     return merged(_recipe(values.pop("extends")), values) if "extends" in values else values
 
 
-def load_config(file: Path | None = None, assignments: Iterable[str] = (), recipe: str | None = None, in_cell: bool = False) -> Config:
+def load_config(
+    file: Path | None = None, assignments: Iterable[str] = (), recipe: str | None = None, in_cell: bool = False
+) -> Config:
     """The defaults, then a recipe, then the user's YAML file, then ``section.key=value`` assignments.
 
     With ``in_cell``, the recipe's section of that name, for learning through a cell's camera, is laid over it.

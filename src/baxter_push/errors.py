@@ -16,7 +16,13 @@ class CellError(BaxterPushError):
     """A cell, or a sensor in it, did not do what was asked."""
 
 
-_EXTRAS = {"open3d": "perception", "pinocchio": "robot", "ray": "cluster", "gym_pusht": "bench", "stable_baselines3": "bench"}
+_EXTRAS = {
+    "open3d": "perception",
+    "pinocchio": "robot",
+    "ray": "cluster",
+    "gym_pusht": "bench",
+    "stable_baselines3": "bench",
+}
 
 
 @contextmanager
@@ -30,7 +36,9 @@ def explained(raised: Callable[[str], BaseException]) -> Iterator[None]:
         raise raised(str(error)) from None
     except ModuleNotFoundError as error:
         if error.name in _EXTRAS:
-            raise raised(f"this needs {error.name}: install baxter_push with its [{_EXTRAS[error.name]}] extra") from None
+            raise raised(
+                f"this needs {error.name}: install baxter_push with its [{_EXTRAS[error.name]}] extra"
+            ) from None
         if error.name in ("rospy", "roslaunch", "rosgraph", "actionlib", "baxter_push.msg", "baxter_push.srv"):
             raise raised("this needs ROS and a built workspace: run it through scripts/run") from None
         raise

@@ -47,9 +47,13 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         partial.unlink(missing_ok=True)
 
 
-def refuse_to_overwrite(path: Path) -> None:
+def claim_new_file(path: Path) -> None:
+    """Fail now, and not after minutes of work, if ``path`` exists or cannot be written."""
     if path.exists():
         raise InputError(f"{path} already exists; remove it or choose another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path.parent} cannot be written to")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from baxter_push.cli import policies
+from baxter_push.cli import policies, sensing
 from baxter_push.errors import explained
 
 
@@ -18,7 +18,16 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[policies.train, policies.evaluate, policies.demo, policies.export, policies.show_config],
+    commands=[
+        policies.train,
+        policies.evaluate,
+        policies.demo,
+        policies.export,
+        policies.show_config,
+        sensing.locate,
+        sensing.transfer,
+        sensing.fork,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 def main() -> None:

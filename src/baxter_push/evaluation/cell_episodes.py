@@ -48,7 +48,7 @@ def run_episode(
                 return Episode("blind", message, actions, reached)
             if blind:
                 cell.refresh()
-            elif decision.arrived and on_target:
+            elif on_target and (decision.arrived or (referee and not policy.info.judges)):
                 return Episode(Outcome.SUCCESS.label, "the cube is on the target", actions, reached)
             elif decision.arrived:
                 return Episode("missed", "the policy stopped with the cube off the target", actions, reached)

@@ -6,9 +6,12 @@ import io
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from baxter_push.files import write_atomically
+from baxter_push.task.geometry import Task
+from baxter_push.task.scene import obstacle_mask, xy
 
 
 def panels(columns: int, width: float = 4.2, height: float = 3.2) -> tuple[Figure, list[Any]]:
@@ -44,4 +47,15 @@ def training_curves(history: list[dict[str, Any]]) -> Figure:
     loss.set_yscale("symlog", linthresh=1e-3)
     success.legend(fontsize=8)
     loss.legend(fontsize=8)
+    return figure
+
+
+def coverage(scenes: np.ndarray, task: Task) -> Figure:
+    """Where the tool, the object and the obstacles have been, like the paper's Figure 8."""
+    figure, axes = panels(3, width=2.8, height=4.4)
+    places = xy(scenes["tool"]), xy(scenes["object"]), xy(scenes["obstacles"])[obstacle_mask(scenes)]
+    for axis, points, title, colour in zip(axes, places, ("tool", "object", "obstacles"), "kbr"):
+        axis.plot(*points.T, ".", color=colour, markersize=3, alpha=0.6)
+        axis.set(title=title, xlim=task.surface_x, ylim=task.surface_y, aspect="equal", xlabel="x (m)")
+    axes[0].set_ylabel(f"y (m), {len(scenes)} pairs")
     return figure

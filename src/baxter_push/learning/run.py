@@ -105,7 +105,9 @@ class Run:
         ours = self._settings().model_copy(update={"device": "auto"})
         theirs = TrainingSettings.parse({**json.loads(state["settings"]), "device": "auto"}, CHECKPOINT_FILE)
         differences = theirs.differences(TrainingSettings.parse(ours.model_dump(mode="json"), "settings"))
-        differences += [f"{k} is {v}, not {self._inputs.get(k)}" for k, v in state["inputs"].items() if v != self._inputs.get(k)]
+        differences += [
+            f"{k} is {v}, not {self._inputs.get(k)}" for k, v in state["inputs"].items() if v != self._inputs.get(k)
+        ]
         if differences:
             raise InputError(
                 f"{self.folder} holds an unfinished run whose {'; '.join(differences[:3])}. "

@@ -29,8 +29,8 @@ class Cell(Protocol):
     def cloud(self) -> Cloud:
         """Taken after this call began."""
 
-    def refresh(self) -> None:
-        """Make the next picture one that was taken after now."""
+    def refresh(self) -> np.ndarray:
+        """Make the next picture one that was taken after now, and return the tool's position."""
 
     def push(self, action: int) -> np.ndarray: ...
     def home(self, position: tuple[float, float] | None = None) -> np.ndarray: ...

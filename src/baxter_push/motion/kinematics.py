@@ -5,6 +5,8 @@ A tool position is (x, y, z) in the table frame, where z is how far the tool is 
 
 from __future__ import annotations
 
+import threading
+
 import numpy as np
 import pinocchio as pin
 
@@ -22,8 +24,6 @@ _LONGEST_STEP = 0.3
 
 
 class Arm:
-    """Not thread-safe: it keeps Pinocchio's working data."""
-
     def __init__(self, urdf: str, task: Task, robot: Robot) -> None:
         self.urdf, self.names, self.robot = urdf, list(robot.joints), robot
         self.whole = whole = pin.buildModelFromXML(urdf)
@@ -41,9 +41,16 @@ class Arm:
         if list(self.model.names)[1:] != self.names:
             raise InputError(f"robot.joints must run from the shoulder outwards: {list(self.model.names)[1:]}")
         self.lower, self.upper = self.model.lowerPositionLimit.copy(), self.model.upperPositionLimit.copy()
-        self._data, self._hand = self.model.createData(), self.model.getFrameId(self.hand_link, pin.FrameType.BODY)
+        self._hand, self._threads = self.model.getFrameId(self.hand_link, pin.FrameType.BODY), threading.local()
         self._free = np.array([name != robot.held_joint for name in self.names])
         self._origin, self.hand_to_tool = np.array(robot.table_origin), TABLE_R_HAND.T @ -task.hand_offset
+
+    @property
+    def _data(self) -> pin.Data:
+        """Pinocchio's working space, one for each thread."""
+        if not hasattr(self._threads, "data"):
+            self._threads.data = self.model.createData()
+        return self._threads.data
 
     def pose(self, joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The tool's position, and the hand's rotation ``table_R_hand``."""

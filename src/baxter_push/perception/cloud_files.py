@@ -57,7 +57,9 @@ def _check_header(path: Path) -> None:
             whole = sum(1 for line in file if line.strip()) >= count
         else:
             types = re.findall(rb"property (\w+) \w+\s*?\n", head.split(b"element face")[0])
-            whole = path.stat().st_size - len(head) >= count * sum(_PLY_BYTES.get(name.lstrip(b"u"), 4) for name in types)
+            whole = path.stat().st_size - len(head) >= count * sum(
+                _PLY_BYTES.get(name.lstrip(b"u"), 4) for name in types
+            )
     if not whole:
         raise InputError(f"{path}: the file is cut short; its header promises {count:,} points")
 
@@ -73,4 +75,6 @@ def read_depth(depth: Path, colour: Path, intrinsics: tuple[float, float, float,
         raise InputError(f"{colour} is {colours.shape[1]}x{colours.shape[0]}, but {depth} is {width}x{height}")
     if not (min(fx, fy) > width / 10 and 0 < cx < width and 0 < cy < height):
         raise InputError(f"intrinsics {intrinsics} are not fx, fy, cx, cy in pixels for a {width}x{height} picture")
-    return valid_cloud(rays(np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), width, height) * metres[..., None], colours)
+    return valid_cloud(
+        rays(np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), width, height) * metres[..., None], colours
+    )

@@ -60,7 +60,9 @@ def find_cubes(
             if pose is not None:
                 red, green, blue = (int(level) for level in top.colour)
                 yaw = (pose[2] + QUARTER / 2) % QUARTER - QUARTER / 2
-                cubes.append(Cube(float(pose[0]), float(pose[1]), float(yaw), role_of(top.colour, settings), (red, green, blue)))
+                cubes.append(
+                    Cube(float(pose[0]), float(pose[1]), float(yaw), role_of(top.colour, settings), (red, green, blue))
+                )
     return sorted(cubes)
 
 
@@ -83,7 +85,9 @@ def _clusters(points: np.ndarray, eye: np.ndarray, side: float) -> Iterator[tupl
     solid = cv2.morphologyEx(cv2.morphologyEx(filled, cv2.MORPH_CLOSE, None), cv2.MORPH_OPEN, None)  # Drops walls.
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(solid, None))
     crossing = ((_crossings(points, eye, side) - origin) / cell).astype(np.int32)
-    inside = np.flatnonzero((crossing[:, 0].view(np.uint32) < len(filled)) & (crossing[:, 1].view(np.uint32) < filled.shape[1]))
+    inside = np.flatnonzero(
+        (crossing[:, 0].view(np.uint32) < len(filled)) & (crossing[:, 1].view(np.uint32) < filled.shape[1])
+    )
     around = cv2.dilate(solid, np.ones((2 * border + 1,) * 2, np.uint8))
     nearby = inside[around[crossing[inside, 0], crossing[inside, 1]] > 0]
     (rows, columns), owners = crossing[nearby].T, labels[tuple(cells.T)]
@@ -91,7 +95,9 @@ def _clusters(points: np.ndarray, eye: np.ndarray, side: float) -> Iterator[tupl
         column, row, width, height, _ = boxes[label]
         seeds = level[owners == label]
         if len(seeds) >= _FEWEST_POINTS and max(width, height) * _CELL < _LONGEST_CLUSTER:
-            within = (np.abs(2 * (rows - row) - height) < height + 2 * border) & (np.abs(2 * (columns - column) - width) < width + 2 * border)
+            within = (np.abs(2 * (rows - row) - height) < height + 2 * border) & (
+                np.abs(2 * (columns - column) - width) < width + 2 * border
+            )
             yield nearby[within], seeds
 
 
@@ -123,9 +129,15 @@ class _Patch:
                 break
             tops.append(top)
             left &= ~((reach_of(self.points, top.pose) < (0.5 + _SKIN) * self._side) & self.like(top.colour))
-        cubes = [top for top in tops if self._is_cube(top, cluster & ~top.own & ~self._others(top, tops), by_colour=True)]
+        cubes = [
+            top for top in tops if self._is_cube(top, cluster & ~top.own & ~self._others(top, tops), by_colour=True)
+        ]
         for _ in range(len(cubes)):  # What a rejected neighbour covered counts against a square after all.
-            cubes = [top for top in cubes if self._is_cube(top, cluster & ~top.own & ~self._others(top, cubes), by_colour=True)]
+            cubes = [
+                top
+                for top in cubes
+                if self._is_cube(top, cluster & ~top.own & ~self._others(top, cubes), by_colour=True)
+            ]
         return [top for top in cubes if not any(self._one_bar(top, other) for other in tops if other is not top)]
 
     def _others(self, top: _Top, tops: list[_Top]) -> np.ndarray:
@@ -140,7 +152,11 @@ class _Patch:
         core = some[crowd >= 0.75 * np.percentile(crowd, 90)]
         end = core[np.linalg.norm(core - core.mean(axis=0), axis=1).argmax()]
         apart = np.linalg.norm(self.points[:, :2] - end, axis=1)
-        return left & (apart < 0.75 * self._side) & self.like(np.median(self._colours[left & (apart < 0.25 * self._side)], axis=0))
+        return (
+            left
+            & (apart < 0.75 * self._side)
+            & self.like(np.median(self._colours[left & (apart < 0.25 * self._side)], axis=0))
+        )
 
     def _fit(self, usable: np.ndarray, seed: np.ndarray, by_colour: bool) -> _Top | None:
         if not seed.any():
@@ -150,7 +166,11 @@ class _Patch:
         hits = usable & flat & (self.like(colour) if by_colour else True)
         misses = _crossings(self.points[self._below(height) | (flat & ~hits & by_colour)], self._eye, height)
         pose = fit_square(self.points[hits], misses, self.points[seed, :2].mean(axis=0), self._side, 0.4 * self._side)
-        own = usable & (reach_of(self.points, pose) < (0.5 + _SKIN) * self._side) & (self.like(colour) if by_colour else True)
+        own = (
+            usable
+            & (reach_of(self.points, pose) < (0.5 + _SKIN) * self._side)
+            & (self.like(colour) if by_colour else True)
+        )
         return _Top(pose, height, own, np.median(self._colours[own], axis=0)) if own.any() else None
 
     def _below(self, height: float) -> np.ndarray:
@@ -163,14 +183,20 @@ class _Patch:
         if hit.sum() < _FEWEST_POINTS:
             return False
         through = reach_of(_crossings(self.points, self._eye, top.height), top.pose) / side
-        standing, inner, rim = reach_of(self.points, top.pose) / side, through < 0.34, (through > 0.34) & (through < 0.47)
+        standing, inner, rim = (
+            reach_of(self.points, top.pose) / side,
+            through < 0.34,
+            (through > 0.34) & (through < 0.47),
+        )
         local = into_square(self.points[hit], top.pose) / side
         hidden = ((through < 0.5) & (z > top.height + 0.25 * side)).sum() / max((through < 0.5).sum(), 1)
         lengths = np.sqrt(12 * local.var(axis=0))
         sized = lengths.min() > 0.82 and lengths.max() < min(1.15, 1.2 * lengths.min())
         spill = unexplained & (np.abs(z - top.height) < _SKIN * side) & (self.like(top.colour) if by_colour else True)
         beyond = into_square(self.points[spill & (standing < 0.76)], top.pose) / side
-        past_faces = [((sign * u > 0.5) & (np.abs(v) < 0.35)).sum() for u, v in (beyond.T, beyond.T[::-1]) for sign in (1, -1)]
+        past_faces = [
+            ((sign * u > 0.5) & (np.abs(v) < 0.35)).sum() for u, v in (beyond.T, beyond.T[::-1]) for sign in (1, -1)
+        ]
         stacked = (standing < 0.42) & (z > top.height + 0.25 * side) & (z < 2.6 * side)
         return bool(
             hidden < 0.55

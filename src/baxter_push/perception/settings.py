@@ -21,5 +21,7 @@ class Perception(Settings):
         },
         description="Each role's RGB, from 0 to 1. Only the hue matters",
     )
-    hue_tolerance: float = Field(28.0, gt=0, le=180, description="Degrees; a cube of any other hue has the role 'other'")
+    hue_tolerance: float = Field(
+        28.0, gt=0, le=180, description="Degrees; a cube of any other hue has the role 'other'"
+    )
     calibration_days: PositiveFloat = Field(30.0, description="The age at which a calibration is stale")

@@ -46,7 +46,13 @@ def _describe(scenes: np.ndarray, outline: np.ndarray, probe_x: np.ndarray, prob
 
 @kernel
 def _mark(
-    bodies: np.ndarray, weight: float, outline: Record, xs: np.ndarray, ys: np.ndarray, gaps: np.ndarray, out: np.ndarray
+    bodies: np.ndarray,
+    weight: float,
+    outline: Record,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    gaps: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     outline_gaps(bodies, outline, xs, ys, gaps)
     one, scale = np.float32(weight), np.float32(weight / CLOSE)

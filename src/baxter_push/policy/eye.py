@@ -59,6 +59,7 @@ class Eye(nn.Module):
         self.mix = nn.Conv2d(width, width, 3, padding=1)
         self.maps = nn.Conv2d(width, 16, 1)
         self.nowhere = nn.Parameter(torch.zeros(len(KEYPOINTS), 1))
+        self.unlabelled = False  # Set it to let the Q-values' loss move the keypoints, when nothing else will.
         self._lay_out(task)
 
     def _lay_out(self, task: Task) -> None:
@@ -92,7 +93,7 @@ class Eye(nn.Module):
         heat, offsets, closeness, _ = maps.split([count, 2 * count, 4, 12 - 3 * count], dim=1)
         heat = 4 * heat.flatten(2)
         votes = self.cells + _OFFSET_SCALE * offsets.reshape(-1, *self.cells.shape)
-        positions = ((2 * heat.detach()).softmax(2)[:, :, None] * votes).sum(3)
+        positions = ((2 * (heat if self.unlabelled else heat.detach())).softmax(2)[:, :, None] * votes).sum(3)
         seen = (positions[:, :1].detach() + self.probes) @ self.to_grid[:2] + self.to_grid[2]
         grid = (seen[..., :2] / seen[..., 2:])[:, None]
         probed = F.grid_sample(F.pixel_shuffle(closeness, 2), grid, align_corners=False).flatten(1)

@@ -32,6 +32,7 @@ class PolicyInfo(Settings):
     arrival_radius: Length
     command: str
     view: Optional[View] = None
+    judges: bool = True  # Whether it can tell arrival and blindness. The paper's transfer methods do not teach that.
     notes: Dict[str, Any] = {}
 
 
@@ -43,15 +44,16 @@ class Decision(NamedTuple):
 
 
 class _Graph(nn.Module):
-    def __init__(self, network: PixelNetwork, view: View | None, arrival_radius: float) -> None:
+    def __init__(self, network: PixelNetwork, view: View | None, info: PolicyInfo) -> None:
         super().__init__()
-        self.network, self.warp, self._radius = network, Warp(view) if view else nn.Identity(), arrival_radius
+        self.network, self.warp, self._info = network, Warp(view) if view else nn.Identity(), info
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         pictures = self.warp(image)
         sight = self.network.eye(pictures)
-        visible = sight.certainty() > 0.5
-        near = (sight.positions[:, 1] - sight.positions[:, 2]).square().sum(1) < self._radius**2
+        least, radius = (0.5, self._info.arrival_radius) if self._info.judges else (-1.0, 0.0)
+        visible = sight.certainty() > least
+        near = (sight.positions[:, 1] - sight.positions[:, 2]).square().sum(1) < radius**2
         return self.network(pictures, sight), near & visible, visible
 
 
@@ -140,5 +142,5 @@ class Policy:
         if size not in self._graphs:
             if not view and size != (PICTURE_SIZE, PICTURE_SIZE):
                 view = View.centred(*size)
-            self._graphs[size] = _Graph(self.network, view, self.info.arrival_radius).eval()
+            self._graphs[size] = _Graph(self.network, view, self.info).eval()
         return self._graphs[size]

@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 from typing import Any, Mapping
 
+import safetensors.numpy
 import safetensors.torch
 import torch
 
@@ -15,8 +16,8 @@ from baxter_push.policy.header import KEY, read_header
 
 def write_tensors(path: Path, kind: str, version: int, header: Any, tensors: Mapping[str, torch.Tensor]) -> None:
     text = json.dumps({"kind": kind, "format_version": version, "header": header})
-    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.torch.save(plain, {KEY: text}))
+    plain = {name: tensor.detach().cpu().contiguous().numpy() for name, tensor in tensors.items()}
+    write_atomically(path, safetensors.numpy.save(plain, {KEY: text}))
 
 
 def read_tensors(path: Path, kind: str, version: int, limit_mb: int) -> tuple[Any, dict[str, torch.Tensor]]:

@@ -39,7 +39,7 @@ class CellClient:
         """Wait for the cell to start, for as long as ``alive`` says that it may."""
         self._space, self._task = namespace.rstrip("/"), task
         self._pictures, self._clouds = Newest(f"{self._space}/camera/image_raw", Image), None
-        self._pushes = actionlib.SimpleActionClient(f"{self._space}/push", PushAction)
+        self._pushes = actionlib.ActionClient(f"{self._space}/push", PushAction)
         self._proxies: dict[str, rospy.ServiceProxy] = {}
         self._fresh_after = rospy.Time(0)
         self._halted: MotionError | None = None
@@ -84,12 +84,16 @@ class CellClient:
     def push(self, action: int) -> np.ndarray:
         done = threading.Event()
         self._unless_halted()
-        self._pushes.send_goal(PushGoal(action), lambda *_: done.set())
+        # Not SimpleActionClient, which drops the news of a goal that is answered before send_goal returns.
+        goal = self._pushes.send_goal(
+            PushGoal(action), lambda g: g.get_comm_state() == actionlib.CommState.DONE and done.set()
+        )
         if self._halted:  # It came between the check and the goal.
-            self._pushes.cancel_goal()
-        result = self._pushes.get_result() if done.wait(_CALL_SECONDS) else None
+            goal.cancel()
+        result = goal.get_result() if done.wait(_CALL_SECONDS) else None
         if result is None or not result.move.message:
-            self._pushes.cancel_goal()
+            goal.cancel()
+            self._unless_halted()
             raise MotionError(Fault.LINK_LOST, f"the push server {self._space}/push does not answer")
         return self._moved(result.move)
 
@@ -111,13 +115,17 @@ class CellClient:
         if self._halted:
             raise self._halted
 
-    def refresh(self) -> None:
-        self._fresh_after = self._call("look", Look, False).fresh_after
+    def refresh(self) -> np.ndarray:
+        answer = self._call("look", Look, False)
+        self._fresh_after = answer.fresh_after
+        return np.array([answer.tool.x, answer.tool.y])
 
     def picture(self) -> np.ndarray:
         self.last_picture = self._pictures.stamped_from(self._fresh_after, _PICTURE_SECONDS)
         if self.last_picture is None:
-            raise MotionError(Fault.CAMERA_FROZEN, f"no fresh picture on {self._pictures.topic}; is the camera running?")
+            raise MotionError(
+                Fault.CAMERA_FROZEN, f"no fresh picture on {self._pictures.topic}; is the camera running?"
+            )
         return from_image(self.last_picture)
 
     def cloud(self) -> Cloud:
@@ -137,4 +145,6 @@ class CellClient:
 
     def truth(self) -> Truth:
         answer = self._call("get_scene", GetScene)
-        return Truth(unchecked_scenes([("scene", json.loads(answer.scene))], self._task), answer.collided, answer.untouched)
+        return Truth(
+            unchecked_scenes([("scene", json.loads(answer.scene))], self._task), answer.collided, answer.untouched
+        )

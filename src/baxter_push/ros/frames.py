@@ -35,7 +35,9 @@ class Frames:
 
     def publish_joints(self, joints: np.ndarray, stamp: rospy.Time) -> None:
         arm = self._arm
-        self._states.publish(JointState(header(stamp, ""), [*arm.names, *arm.others], [*joints, *arm.others.values()], [], []))
+        self._states.publish(
+            JointState(header(stamp, ""), [*arm.names, *arm.others], [*joints, *arm.others.values()], [], [])
+        )
 
     def publish_links(self, joints: np.ndarray, stamp: rospy.Time) -> None:
         if self._moving.get_num_connections():

@@ -19,7 +19,9 @@ _COLOUR_ENCODINGS = ("rgb", "bgr", "bayer", "yuv")
 _KINECT_POINT = np.dtype(
     {"names": ["xyz", "bgra"], "formats": [("<f4", 3), ("u1", 4)], "offsets": [0, 16], "itemsize": 32}
 )
-_KINECT_FIELDS = [PointField(name, at, PointField.FLOAT32, 1) for name, at in zip(("x", "y", "z", "rgb"), (0, 4, 8, 16))]
+_KINECT_FIELDS = [
+    PointField(name, at, PointField.FLOAT32, 1) for name, at in zip(("x", "y", "z", "rgb"), (0, 4, 8, 16))
+]
 
 
 def header(stamp: rospy.Time, frame: str) -> Header:
@@ -35,13 +37,24 @@ def to_image(picture: np.ndarray, head: Header) -> Image:
 def from_image(message: Image) -> np.ndarray:
     """RGB uint8."""
     if not message.encoding.startswith(_COLOUR_ENCODINGS):
-        raise CellError(f"expected colour pictures, but the topic's encoding is {message.encoding}; is it a depth topic?")
+        raise CellError(
+            f"expected colour pictures, but the topic's encoding is {message.encoding}; is it a depth topic?"
+        )
     return np.array(_BRIDGE.imgmsg_to_cv2(message, "rgb8"), order="C")
 
 
 def to_camera_info(matrix: np.ndarray, size: tuple[int, int], head: Header) -> CameraInfo:
     projection = np.column_stack([matrix, np.zeros(3)])
-    return CameraInfo(head, size[1], size[0], "plumb_bob", [0.0] * 5, matrix.ravel(), np.eye(3).ravel(), projection.ravel())
+    return CameraInfo(
+        header=head,
+        width=size[0],
+        height=size[1],
+        distortion_model="plumb_bob",
+        D=[0.0] * 5,
+        K=matrix.ravel(),
+        R=np.eye(3).ravel(),
+        P=projection.ravel(),
+    )
 
 
 def to_cloud(points: np.ndarray, colours: np.ndarray, head: Header) -> PointCloud2:

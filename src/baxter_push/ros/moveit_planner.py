@@ -31,7 +31,9 @@ def semantic_description(arm: Arm) -> str:
     links = {f.name: getattr(f, "parentJoint", None) or f.parent for f in model.frames if f.type.name == "BODY"}
     ours = {model.getJointId(name): place for place, name in enumerate(arm.names)}
     robot = ElementTree.Element("robot", name=model.name)
-    ElementTree.SubElement(ElementTree.SubElement(robot, "group", name=GROUP), "chain", base_link="base", tip_link=arm.hand_link)
+    ElementTree.SubElement(
+        ElementTree.SubElement(robot, "group", name=GROUP), "chain", base_link="base", tip_link=arm.hand_link
+    )
     for one, other in itertools.combinations(links, 2):
         inner, outer = sorted(ours.get(links[name], -1) for name in (one, other))
         if inner >= 0 or outer < _FIRST_OUTER_JOINT:
@@ -87,7 +89,9 @@ class MoveItPlanner:
     def line(self, start: np.ndarray, tool: np.ndarray, table_R_hand: np.ndarray) -> np.ndarray:
         self._group.set_start_state(self._state(start))
         goal = to_pose(self._arm.hand_in_base(tool, table_R_hand), table_R_hand)
-        return np.array([start, *(point.positions for point in cartesian_path(self._group.compute_cartesian_path, [goal]))])
+        return np.array(
+            [start, *(point.positions for point in cartesian_path(self._group.compute_cartesian_path, [goal]))]
+        )
 
     def approve(self, path: np.ndarray) -> None:
         for joints in path:

@@ -64,7 +64,9 @@ class PolicyNode:
             cell.home()
         elif not cell.truth().untouched:
             cell.set_scene()
-        episode = run_episode(cell, self._policy, self._config.rules, cell.truth if cell.simulated else None, self._show)
+        episode = run_episode(
+            cell, self._policy, self._config.rules, cell.truth if cell.simulated else None, self._show
+        )
         return RunPolicyResponse(episode.outcome == "success", episode.outcome, len(episode.actions), episode.message)
 
     def _show(self, picture: np.ndarray, decision: Decision) -> None:

@@ -40,7 +40,7 @@ class PushServer:
         self._server.start()
         AttendedService("home", Home, self._home)
         rospy.Service("stop", Trigger, self._stop)
-        rospy.Service("look", Look, lambda request: LookResponse(sensors.look(request.cloud)))
+        rospy.Service("look", Look, self._look)
         rospy.on_shutdown(lambda: self.halt(Fault.STOPPED, "the cell is shutting down"))
 
     def halt(self, fault: Fault, message: str) -> None:
@@ -52,6 +52,9 @@ class PushServer:
         if self._halt_reason.fault == Fault.STOPPED:
             self.halt(Fault.STOPPED, "stopped by the stop service")
         return TriggerResponse(True, "stopped")
+
+    def _look(self, request: Any) -> LookResponse:
+        return LookResponse(self._sensors.look(request.cloud), Point(*self._mover.whereabouts()))
 
     def _push(self, goal: Any) -> None:
         server, reported = self._server, 0.0
@@ -68,7 +71,9 @@ class PushServer:
                 server.publish_feedback(PushFeedback(progress))
 
         move = self._move(lambda guard: self._mover.push(goal.action, guard), watch)
-        end = {Fault.NONE: server.set_succeeded, Fault.PREEMPTED: server.set_preempted}.get(move.fault, server.set_aborted)
+        end = {Fault.NONE: server.set_succeeded, Fault.PREEMPTED: server.set_preempted}.get(
+            move.fault, server.set_aborted
+        )
         end(PushResult(move), move.message)
 
     def _clients(self) -> list[str]:
@@ -104,7 +109,9 @@ class PushServer:
             return MoveResult(fault=Fault.BUSY, message="another move is under way")
         try:
             target, tool = go(guard)
-            return MoveResult(Fault.NONE, "done", Point(*tool), np.linalg.norm(tool - target), self._sensors.look(False))
+            return MoveResult(
+                Fault.NONE, "done", Point(*tool), np.linalg.norm(tool - target), self._sensors.look(False)
+            )
         except MotionError as error:
             rospy.logwarn(f"{error.fault.name.lower()}: {error}")
             return MoveResult(error.fault, str(error), Point(*self._mover.whereabouts()), np.nan, rospy.Time.now())

@@ -51,7 +51,14 @@ def private_cell(kind: str, config: Config) -> Iterator[CellClient]:
     space = f"/baxter_push/{kind}_{time.monotonic_ns()}"
     with tempfile.TemporaryDirectory(prefix="baxter_push_") as folder, Path(folder, "log").open("w+") as log:
         Path(folder, "config.yaml").write_text(config.to_yaml())
-        command = ["rosrun", "baxter_push", "cell", f"__ns:={space}", f"_cell:={kind}", f"_config:={folder}/config.yaml"]
+        command = [
+            "rosrun",
+            "baxter_push",
+            "cell",
+            f"__ns:={space}",
+            f"_cell:={kind}",
+            f"_config:={folder}/config.yaml",
+        ]
         node = processes.start(command, _GRACE, stdout=log, stderr=log)
         try:
             try:

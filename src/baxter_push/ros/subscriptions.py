@@ -15,7 +15,9 @@ class Newest:
 
     def __init__(self, topic: str, kind: type) -> None:
         self._arrival, self._message = threading.Condition(), None
-        self._subscriber = rospy.Subscriber(topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True)
+        self._subscriber = rospy.Subscriber(
+            topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True
+        )
         self.topic = self._subscriber.resolved_name
 
     def _keep(self, message: Any) -> None:

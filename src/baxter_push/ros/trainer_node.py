@@ -74,10 +74,17 @@ def _run() -> None:
     folder = path_param("out") or Path(text_param("started_in", "."), "runs", f"{cell}-{recipe}-{config.seed}")
     given = {"cell": cell, "recipe": recipe, "seed": config.seed, "set": text_param("set")}
     given.update({name: path.name for name in ("policy", "config") if (path := path_param(name))})
-    command = shlex.join(["roslaunch", "baxter_push", "train_sim.launch", *(f"{k}:={v}" for k, v in given.items() if v != "")])
-    with open_run(config, folder, command, start, cell, None if cell == "builtin" else _cell_world(config, start)) as run:
+    command = shlex.join(
+        ["roslaunch", "baxter_push", "train_sim.launch", *(f"{k}:={v}" for k, v in given.items() if v != "")]
+    )
+    with open_run(
+        config, folder, command, start, cell, None if cell == "builtin" else _cell_world(config, start)
+    ) as run:
         score = complete(run, TrainerNode(run).report)
-    print(f"{score}\npolicy   {folder / POLICY_FILE}" if score else "Stopped and saved. The same command resumes.", flush=True)
+    print(
+        f"{score}\npolicy   {folder / POLICY_FILE}" if score else "Stopped and saved. The same command resumes.",
+        flush=True,
+    )
 
 
 def main() -> None:

@@ -53,10 +53,10 @@ APPEARANCE = np.dtype(
 _ARM_RED, _ARM_BLACK = (0.6, 0.1, 0.1), (0.12, 0.12, 0.12)
 # Baxter's cuff, wrist, wrist joint, forearm and elbow, roughly, with the hand pointing down.
 _ARM = [
-    ((0, 0, 0.06), 0.036, _ARM_BLACK),
-    ((0, 0, 0.13), 0.042, _ARM_BLACK),
-    ((0, 0, 0.23), 0.05, _ARM_RED),
-    ((-0.125, 0.083, 0.455), 0.052, _ARM_RED),
+    ((0, 0, 0.06), 0.038, _ARM_BLACK),
+    ((0, 0, 0.13), 0.05, _ARM_BLACK),
+    ((0, 0, 0.23), 0.06, _ARM_BLACK),
+    ((-0.125, 0.083, 0.455), 0.055, _ARM_RED),
     ((-0.175, 0.117, 0.54), 0.06, _ARM_RED),
 ]
 _PLAIN_SHARE = 0.08
@@ -152,10 +152,10 @@ def _vary_arm(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
     arm = drawn["arm"]
     sway = np.array([0.0, 0.004, 0.01, 0.1, 0.16])[:, None] * m.uniform(-1, 1, 1, 3)
     m.mix(arm["end"], arm["end"] + sway + m.uniform(-0.02, 0.02, ARM_LINKS, 3) * (0.1, 0.1, 1))
-    m.mix(arm["radius"], arm["radius"] * m.uniform(0.6, 1.35, 1) * m.uniform(0.85, 1.15, ARM_LINKS) * m.chance(0.95, 1))
+    m.mix(arm["radius"], arm["radius"] * m.uniform(0.55, 1.3, 1) * m.uniform(0.85, 1.15, ARM_LINKS) * m.chance(0.95, 1))
     red = m.uniform((0.4, 0, 0), (1, 0.2, 0.2), 1, 3)
     grey = 0.7 * m.uniform(0, 1, ARM_LINKS, 1) ** 3
-    m.mix(arm["colour"], np.where(m.uniform(0, 1, ARM_LINKS, 1) < m.uniform(0.1, 1.4, 1, 1), red, grey))
+    m.mix(arm["colour"], np.where(m.uniform(0, 1, ARM_LINKS, 1) < m.uniform(-0.2, 1.4, 1, 1), red, grey))
 
 
 def _vary_clutter(drawn: np.ndarray, task: Task, m: _Mixer) -> None:

@@ -20,7 +20,9 @@ _FLYING_SHARE, _DROPPED_SHARE = 0.4, 0.25  # Of the pixels on an edge.
 
 def rays(matrix: np.ndarray, width: int, height: int) -> np.ndarray:
     """Each pixel's direction (height, width, 3) in the optical frame, with z = 1."""
-    x, y = np.meshgrid((np.arange(width) - matrix[0, 2]) / matrix[0, 0], (np.arange(height) - matrix[1, 2]) / matrix[1, 1])
+    x, y = np.meshgrid(
+        (np.arange(width) - matrix[0, 2]) / matrix[0, 0], (np.arange(height) - matrix[1, 2]) / matrix[1, 1]
+    )
     return np.stack([x, y, np.ones_like(x)], axis=-1).astype(np.float32)
 
 

@@ -69,7 +69,9 @@ def lab_named(name: str, task: Task) -> Lab:
     position, aim = np.add(own.position, (0.03, -0.025, 0.02)), np.add(own.aim, (-0.015, 0.01, 0.0))
     if name == "distinct":
         cos, sin = np.cos(np.radians(-40)), np.sin(np.radians(-40))
-        position = own.aim + np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 0.95]]) @ np.subtract(own.position, own.aim)
+        position = own.aim + np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 0.95]]) @ np.subtract(
+            own.position, own.aim
+        )
     return Lab(
         Camera(position=tuple(position), aim=tuple(aim), field_of_view=own.field_of_view + 2),
         roll=2.0,

@@ -13,7 +13,9 @@ FAR = 1.0
 
 
 @inline_kernel
-def _box_gap(dx: float, dy: float, half_x: float, half_y: float, cos: float, sin: float, other_x: float, other_y: float) -> float:
+def _box_gap(
+    dx: float, dy: float, half_x: float, half_y: float, cos: float, sin: float, other_x: float, other_y: float
+) -> float:
     """The widest separation along the four edge normals, with the other box at (dx, dy) turned by (cos, sin).
 
     It is the true distance when an edge is nearest, and less when two corners are.

@@ -17,3 +17,14 @@ dqn:
   target_rate: 0.03
   optimiser: {rate: 0.002, anneal: true, batch: 512}
   exploration: {episodes: [200, 3000], floor: 0.15}
+distillation: {updates: 5000}
+in_cell:  # Through a cell's camera there is no state to learn from first.
+  distillation: {updates: 0}
+  dqn:
+    observe: pixels
+    steps: 100000
+    updates_per_step: 0.25
+    replay: 50000
+    sight_weight: 0.05
+    optimiser: {rate: 0.001, matrix_rate: 0.003, batch: 32}
+    exploration: {episodes: [20, 400]}

@@ -60,7 +60,9 @@ class BaxterLink:
         self._cuff = (-math.inf, False)
         rospy.Subscriber("/robot/joint_states", JointState, self._on_joints, tcp_nodelay=True)
         rospy.Subscriber("/robot/state", msg.AssemblyState, self._on_status, tcp_nodelay=True)
-        rospy.Subscriber(f"/robot/digital_io/{side}_lower_cuff/state", msg.DigitalIOState, self._on_cuff, tcp_nodelay=True)
+        rospy.Subscriber(
+            f"/robot/digital_io/{side}_lower_cuff/state", msg.DigitalIOState, self._on_cuff, tcp_nodelay=True
+        )
         self._enable = rospy.Publisher("/robot/set_super_enable", Bool, queue_size=1)
         rospy.Service("enable", Trigger, self._on_enable)
         deadline = time.monotonic() + _START_SECONDS
@@ -75,7 +77,9 @@ class BaxterLink:
     def _on_joints(self, message: JointState) -> None:
         """The robot mixes messages for different joints, in its own order."""
         now, skew = time.monotonic(), time.time() - message.header.stamp.to_sec()
-        fresh = {name: (angle, now, skew) for name, angle in zip(message.name, message.position) if math.isfinite(angle)}
+        fresh = {
+            name: (angle, now, skew) for name, angle in zip(message.name, message.position) if math.isfinite(angle)
+        }
         self._angles = {**self._angles, **fresh}
 
     def _on_status(self, message: Any) -> None:
@@ -105,7 +109,8 @@ class BaxterLink:
                 return TriggerResponse(True, "enabled")
             time.sleep(0.02)
         return TriggerResponse(
-            False, "the robot did not enable: check the e-stop, and that it can reach this computer's ROS_IP over the network"
+            False,
+            "the robot did not enable: check the e-stop, and that it can reach this computer's ROS_IP over the network",
         )
 
 

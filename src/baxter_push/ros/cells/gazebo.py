@@ -70,14 +70,19 @@ class GazeboTable:
             raise MotionError(Fault.LINK_LOST, f"Gazebo does not answer: {error}") from None
 
     def _move(self, times: np.ndarray, joints: np.ndarray, render: bool, **more: Any) -> None:
-        points = [JointTrajectoryPoint(q, time_from_start=rospy.Duration(t)) for t, q in zip(times, (joints + self._bias).tolist())]
+        points = [
+            JointTrajectoryPoint(positions=q, time_from_start=rospy.Duration(t))
+            for t, q in zip(times, (joints + self._bias).tolist())
+        ]
         request = StepWorldRequest(trajectory=JointTrajectory(joint_names=self._names, points=points), **more)
         request.report, request.render = [self._tool_link, *self._in_use], [world.CAMERA] * render
         answer = self._call(request)
         self._joints, self._picture = np.array(answer.joints) - self._bias, _array(answer.images[0]) if render else None
         scenes, (link, *poses) = self.scenes.copy(), answer.poses
         p, q = link.position, link.orientation
-        scenes["tool"] = tuple(pin.XYZQUATToSE3(np.array([p.x, p.y, p.z, q.x, q.y, q.z, q.w])).act(self._link_T_tool.translation)[:2])
+        scenes["tool"] = tuple(
+            pin.XYZQUATToSE3(np.array([p.x, p.y, p.z, q.x, q.y, q.z, q.w])).act(self._link_T_tool.translation)[:2]
+        )
         for body, pose in zip(_bodies(scenes[0]), poses):
             body["x"], body["y"] = pose.position.x, pose.position.y
             body["yaw"] = 2 * math.atan2(pose.orientation.z, pose.orientation.w)
@@ -107,7 +112,12 @@ class GazeboTable:
         for first in range(0, last, _SAMPLES):
             watch(first / last)
             part, ending = slice(first, first + _SAMPLES + 1), first + _SAMPLES >= last
-            self._move(trajectory.times[part] - trajectory.times[first], joints[part], ending, settle_steps=_SETTLE_STEPS * ending)
+            self._move(
+                trajectory.times[part] - trajectory.times[first],
+                joints[part],
+                ending,
+                settle_steps=_SETTLE_STEPS * ending,
+            )
             self.collided |= bool(obstacles_moved(self._start, self.scenes, self._rules)[0])
         watch(1.0)
 

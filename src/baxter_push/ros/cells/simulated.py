@@ -68,7 +68,9 @@ class SimulatedSensors:
             self._pictures.publish(to_image(picture, header(stamp, CAMERA_FRAME)))
             self._info.publish(to_camera_info(self._intrinsics, self._lab.size, header(stamp, CAMERA_FRAME)))
             if cloud:
-                self._clouds.publish(to_cloud(*kinect.measure(*self._table.depth(), self._rng), header(stamp, KINECT_FRAME)))
+                self._clouds.publish(
+                    to_cloud(*kinect.measure(*self._table.depth(), self._rng), header(stamp, KINECT_FRAME))
+                )
             return stamp
 
     def _publish_arm(self, _: Any) -> None:

@@ -40,7 +40,9 @@ def _by_colour(mesh: Path) -> dict[tuple[float, ...], np.ndarray]:
             colour = tuple(round(float(v), 2) for v in diffuse[:3]) if isinstance(diffuse, tuple) else (0.2, 0.2, 0.2)
             faces = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
             if len(faces) and faces.vertex_index.shape[1] == 3:
-                parts.setdefault(colour, []).append(faces.vertex[faces.vertex_index] * (document.assetInfo.unitmeter or 1))
+                parts.setdefault(colour, []).append(
+                    faces.vertex[faces.vertex_index] * (document.assetInfo.unitmeter or 1)
+                )
     return {colour: np.concatenate(pieces) for colour, pieces in parts.items()}
 
 

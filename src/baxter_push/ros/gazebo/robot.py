@@ -43,10 +43,17 @@ def robot_model(arm: Arm, world: WorldSettings) -> Element:
     for index, name in enumerate(names):
         placed, mass = data.oMi[index], model.inertias[max(index, 1)]
         content = {"pose": pose(placed.translation, placed.rotation), "gravity": False}
-        links.append(add(robot, "link", {**content, "inertial": inertial(mass.mass, mass.lever, mass.inertia)}, name=name))
+        links.append(
+            add(robot, "link", {**content, "inertial": inertial(mass.mass, mass.lever, mass.inertia)}, name=name)
+        )
     add(robot, "joint", {"parent": "world", "child": names[0]}, name="stand", type="fixed")
     for i, name in enumerate(arm.names):
-        limit = {"lower": arm.lower[i], "upper": arm.upper[i], "effort": model.effortLimit[i], "velocity": model.velocityLimit[i]}
+        limit = {
+            "lower": arm.lower[i],
+            "upper": arm.upper[i],
+            "effort": model.effortLimit[i],
+            "velocity": model.velocityLimit[i],
+        }
         axis = {"xyz": pin.computeJointJacobian(model, data, pin.neutral(model), i + 1)[3:, i], "limit": limit}
         add(robot, "joint", {"parent": names[i], "child": names[i + 1], "axis": axis}, name=name, type="revolute")
     for part in looks.geometryObjects:
@@ -56,7 +63,10 @@ def robot_model(arm: Arm, world: WorldSettings) -> Element:
             add(links[parent_joint(part)], "visual", visual, name=f"{part.name}_{i}")
     link_T_tool = last_link(arm)[1]
     for name, box in world.task.tool_parts.items():
-        shape = {"pose": pose(link_T_tool.act(np.array(box.centre)), link_T_tool.rotation), "geometry": {"box": {"size": box.size}}}
+        shape = {
+            "pose": pose(link_T_tool.act(np.array(box.centre)), link_T_tool.rotation),
+            "geometry": {"box": {"size": box.size}},
+        }
         add(links[-1], "visual", {**shape, "material": matte(TOOL_COLOUR)}, name=f"{name}_visual")
         add(links[-1], "collision", {**shape, "surface": surface(world.physics.tool_friction)}, name=name)
     return robot

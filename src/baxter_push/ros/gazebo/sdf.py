@@ -37,7 +37,10 @@ def matte(colour: Sequence[float]) -> dict[str, Any]:
 
 def surface(friction: float) -> dict[str, Any]:
     """Where two surfaces meet, the lower friction counts."""
-    return {"friction": {"ode": {"mu": friction, "mu2": friction}}, "contact": {"ode": {"max_vel": 0.05, "min_depth": 0}}}
+    return {
+        "friction": {"ode": {"mu": friction, "mu2": friction}},
+        "contact": {"ode": {"max_vel": 0.05, "min_depth": 0}},
+    }
 
 
 def inertial(mass: float, centre: Sequence[float] | np.ndarray, inertia: np.ndarray) -> dict[str, Any]:

@@ -61,7 +61,9 @@ def gazebo_environment(prefix: Path, scratch: Path) -> dict[str, str]:
         "GAZEBO_LOG_PATH": str(scratch),
         "GAZEBO_MASTER_URI": f"http://127.0.0.1:{processes.free_port()}",
         "GAZEBO_MODEL_DATABASE_URI": "",
-        "GAZEBO_PLUGIN_PATH": ":".join(str(path.parent) for path in (processes.built(_PLUGIN), gazebo_ros_plugin()) if path),
+        "GAZEBO_PLUGIN_PATH": ":".join(
+            str(path.parent) for path in (processes.built(_PLUGIN), gazebo_ros_plugin()) if path
+        ),
         "GAZEBO_RESOURCE_PATH": str(prefix / "share/gazebo-11"),
         "IGN_IP": "127.0.0.1",
         "IGN_PARTITION": scratch.name,

@@ -41,7 +41,13 @@ def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> Ele
     add(tree.findall("world/scene")[0], "ambient", [*[lab.ambient] * 3, 1])
     light = {"direction": np.negative(lab.light), "diffuse": [*lab.light_colour, 1], "specular": [0.1, 0.1, 0.1, 1]}
     add(world, "light", {**light, "cast_shadows": False}, name="sun", type="directional")
-    add(world, "plugin", {"robot": ROBOT, "node": plugin["node"], "service": plugin["service"]}, name="lock_step", filename=plugin["file"])
+    add(
+        world,
+        "plugin",
+        {"robot": ROBOT, "node": plugin["node"], "service": plugin["service"]},
+        name="lock_step",
+        filename=plugin["file"],
+    )
 
     xs, ys = np.add([task.surface_x, task.surface_y], _TABLE_MARGINS)
     wood = {"script": {"uri": "file://media/materials/scripts/gazebo.material", "name": "Gazebo/Wood"}}
@@ -49,8 +55,12 @@ def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> Ele
     _fixture(world, "table", Box.spanning(tuple(xs), tuple(ys), (-0.03, 0.0)), top, settings.physics.table_friction)
     _fixture(world, "floor", Box((0, 1.0, _FLOOR - 0.05), (8, 8, 0.1)), matte((0.35, 0.35, 0.37)), 1.0)
     for i, (x, y) in enumerate((x, y) for x in xs + np.array([0.05, -0.05]) for y in ys + np.array([0.05, -0.05])):
-        _fixture(world, f"leg_{i}", Box((x, y, (_FLOOR - 0.03) / 2), (0.04, 0.04, -_FLOOR - 0.03)), matte((0.2, 0.2, 0.2)))
-    _fixture(world, "target", Box((0, 0, 0), (task.target, task.target, 2 * TARGET_THICKNESS)), matte(lab.target_colour))
+        _fixture(
+            world, f"leg_{i}", Box((x, y, (_FLOOR - 0.03) / 2), (0.04, 0.04, -_FLOOR - 0.03)), matte((0.2, 0.2, 0.2))
+        )
+    _fixture(
+        world, "target", Box((0, 0, 0), (task.target, task.target, 2 * TARGET_THICKNESS)), matte(lab.target_colour)
+    )
     for i, (box, colour) in enumerate(lab.clutter):
         _fixture(world, f"clutter_{i}", box, matte(colour))
 
@@ -77,12 +87,16 @@ def _movable(
     world: Element, name: str, foot: Sequence[float], shape: dict[str, Any], colour: Sequence[float], side: float
 ) -> None:
     model = add(world, "model", {"pose": pose(np.add(foot, (0, 0, side / 2)))}, name=name)
-    link = add(model, "link", {"inertial": inertial(_CUBE_MASS, (0, 0, 0), np.eye(3) * _CUBE_MASS * side**2 / 6)}, name="link")
+    link = add(
+        model, "link", {"inertial": inertial(_CUBE_MASS, (0, 0, 0), np.eye(3) * _CUBE_MASS * side**2 / 6)}, name="link"
+    )
     add(link, "visual", {"geometry": shape, "material": matte(colour)}, name="visual")
     add(link, "collision", {"geometry": shape, "surface": surface(2.0), "max_contacts": 4}, name="collision")
 
 
-def _sensor(world: Element, name: str, kind: str, camera: Camera, optical_R_table: np.ndarray, size: tuple[int, int]) -> None:
+def _sensor(
+    world: Element, name: str, kind: str, camera: Camera, optical_R_table: np.ndarray, size: tuple[int, int]
+) -> None:
     width, height = size
     placed = pose(camera.position, (_GAZEBO_R_OPTICAL @ optical_R_table).T)
     link = add(add(world, "model", {"static": True, "pose": placed}, name=name), "link", name="link")

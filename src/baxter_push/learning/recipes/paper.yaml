@@ -1,0 +1,6 @@
+# The paper's recipe: from pixels, one-step targets, Table 1. Only what the paper leaves open is set here.
+network: {kind: paper}
+validations: 10
+distillation: {updates: 1500}  # It teaches only the eye, which tells arrival and blindness, and leaves Q alone.
+in_cell:
+  dqn: {replay: 50000}

@@ -1,0 +1,11 @@
+# Our learner straight from pixels, with no teacher.
+extends: fast
+distillation: {updates: 0}
+dqn:
+  observe: pixels
+  steps: 600000
+  environments: 64
+  updates_per_step: 0.025
+  sight_weight: 0.05
+  optimiser: {rate: 0.002, matrix_rate: 0.005, batch: 96}
+  exploration: {episodes: [200, 2000]}
