@@ -23,10 +23,15 @@ catkin_package(CATKIN_DEPENDS actionlib_msgs geometry_msgs message_runtime senso
 add_subdirectory(src/gazebo_plugin)
 
 # Not catkin_install_python, which would tie the nodes to the interpreter of the build and miss a virtual environment.
-install(PROGRAMS nodes/cell nodes/collector nodes/policy nodes/trainer DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})
+install(PROGRAMS nodes/cell nodes/collector nodes/fake_baxter nodes/policy nodes/trainer
+  DESTINATION ${CATKIN_PACKAGE_BIN_DESTINATION})
 install(DIRECTORY config launch models worlds DESTINATION ${CATKIN_PACKAGE_SHARE_DESTINATION})
 
 if(CATKIN_ENABLE_TESTING)
   find_package(rostest REQUIRED)
-  add_rostest(test/ros/builtin.test)
+  add_rostest(test/ros/baxter.test)
+  add_rostest(test/ros/contract.test)
+  add_rostest(test/ros/gazebo.test)
+  add_rostest(test/ros/training.test)
+  add_rostest(test/ros/transfer.test)
 endif()

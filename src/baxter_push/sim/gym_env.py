@@ -29,7 +29,7 @@ class PushVectorEnv(VectorEnv):
     ended. A timeout is a truncation; the other endings are terminations.
     """
 
-    metadata = {**_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {**_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(self, num_envs: int = 1, render_mode: str | None = None, **sections: Mapping[str, Any]) -> None:
         if num_envs < 1:
@@ -85,7 +85,7 @@ class PushVectorEnv(VectorEnv):
 class PushEnv(gymnasium.Env):
     """One environment; see PushVectorEnv."""
 
-    metadata = dict(_METADATA)  # noqa: RUF012
+    metadata = dict(_METADATA)
 
     def __init__(self, render_mode: str | None = None, **sections: Mapping[str, Any]) -> None:
         self._batch = PushVectorEnv(1, render_mode, **sections)

@@ -21,14 +21,14 @@ from baxter_push.motion.planning import Trajectory
 from baxter_push.msg import Body
 from baxter_push.ros.gazebo import world
 from baxter_push.ros.gazebo.robot import ROBOT, last_link
-from baxter_push.ros.gazebo.server import STEP_SERVICE, start_gazebo
+from baxter_push.ros.gazebo.server import STEP_SERVICE, Server, start_gazebo
 from baxter_push.sim.labs import Lab
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.srv import StepWorld, StepWorldRequest
 from baxter_push.task.rules import obstacles_moved
 from baxter_push.task.scene import Record, distractors_of, obstacles_of
 
-_START_SECONDS = 15
+_START_SECONDS = 60
 _SAMPLES = 20  # Of a trajectory in one call. Between calls it can be halted.
 _SETTLE_STEPS = 4
 
@@ -50,7 +50,7 @@ class GazeboTable:
         self._picture: np.ndarray | None = None
         self._connect(start_gazebo(arm, lab, settings, gui))
 
-    def _connect(self, server: Any) -> None:
+    def _connect(self, server: Server) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while True:
             try:
@@ -58,8 +58,8 @@ class GazeboTable:
                 self._step(settle_steps=60, report=[self._tool_link], render=[world.CAMERA])
                 return
             except (rospy.ServiceException, rospy.ROSException) as error:
-                if server.poll() is not None or rospy.is_shutdown() or time.monotonic() > deadline:
-                    raise CellError(f"Gazebo did not start ({error}); baxter-push doctor may say why") from None
+                if server.process.poll() is not None or rospy.is_shutdown() or time.monotonic() > deadline:
+                    raise CellError(f"Gazebo did not start ({error}). {server.errors()}") from None
                 time.sleep(0.2)
 
     def _call(self, request: StepWorldRequest) -> Any:

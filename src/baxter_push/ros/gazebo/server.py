@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import rospy
@@ -24,6 +25,15 @@ from baxter_push.sim.settings import WorldSettings
 STEP_SERVICE = "step_world"
 _PLUGIN = "libbaxter_push_lock_step.so"
 _START_SECONDS = 60
+
+
+class Server(NamedTuple):
+    process: subprocess.Popen
+    log: Path
+
+    def errors(self) -> str:
+        lines = self.log.read_text(errors="replace").splitlines()
+        return " ".join(" ".join(line.split()) for line in lines if "[Err]" in line or "rror" in line)[-1000:]
 
 
 def gazebo_prefix() -> Path:
@@ -72,7 +82,7 @@ def gazebo_environment(prefix: Path, scratch: Path) -> dict[str, str]:
     }
 
 
-def start_gazebo(arm: Arm, lab: Lab, settings: WorldSettings, gui: bool) -> subprocess.Popen:
+def start_gazebo(arm: Arm, lab: Lab, settings: WorldSettings, gui: bool) -> Server:
     """With gazebo_ros, its services are under /gazebo and Baxter is spawned through them."""
     if gui and not os.environ.get("DISPLAY"):
         raise CellError("gui:=true needs a display, and DISPLAY is not set")
@@ -95,12 +105,12 @@ def start_gazebo(arm: Arm, lab: Lab, settings: WorldSettings, gui: bool) -> subp
     server = processes.start(
         [*command, *(["-s", api.name, f"__name:={node}"] if api else [])], env=environment, stdout=log, stderr=log
     )
-    threading.Thread(target=_leave_with, args=(server, Path(log.name)), daemon=True).start()
+    threading.Thread(target=_leave_with, args=(Server(server, Path(log.name)),), daemon=True).start()
     if api:
         _spawn(node, robot)
     if gui:
         processes.start([str(prefix / "bin/gzclient")], env=environment)
-    return server
+    return Server(server, Path(log.name))
 
 
 def _spawn(node: str, robot: ElementTree.Element) -> None:
@@ -119,9 +129,9 @@ def _spawn(node: str, robot: ElementTree.Element) -> None:
         raise CellError(f"gazebo_ros did not spawn Baxter: {answer.status_message}")
 
 
-def _leave_with(server: subprocess.Popen, log: Path) -> None:
-    code = server.wait()
+def _leave_with(server: Server) -> None:
+    code = server.process.wait()
     if not rospy.is_shutdown() and threading.main_thread().is_alive():
-        rospy.logfatal(f"gzserver ended with status {code}. {log.read_text(errors='replace')[-1000:]}")
+        rospy.logfatal(f"gzserver ended with status {code}. {server.errors()}")
         rospy.sleep(0.5)  # So that a push under way is answered.
         rospy.signal_shutdown("Gazebo has gone")

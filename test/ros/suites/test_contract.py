@@ -1,0 +1,154 @@
+"""What every cell promises, whatever is behind it."""
+
+import contextlib
+import threading
+
+import actionlib
+import numpy as np
+import pytest
+import rosgraph
+import rospy
+from launching import CONFIG, call, launch, needs_moveit, needs_sdk, until
+from sensor_msgs.msg import Image, JointState
+from tf2_msgs.msg import TFMessage
+
+from baxter_push.errors import InputError
+from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.msg import PushAction, PushGoal
+from baxter_push.policy.policy import Policy
+from baxter_push.ros.fake_baxter import FakeBaxter
+from baxter_push.srv import Home, RunPolicy
+from baxter_push.task.generation import draw_scenes
+from baxter_push.task.scene import xy
+
+CELLS = [
+    ("builtin", "ik"),
+    ("gazebo", "ik"),
+    pytest.param(("gazebo", "moveit"), marks=needs_moveit),
+    pytest.param(("baxter", "ik"), marks=needs_sdk),
+    pytest.param(("baxter", "moveit"), marks=[needs_sdk, needs_moveit]),
+]
+
+
+@pytest.fixture(scope="module", params=CELLS, ids="-".join)
+def running(request):
+    name, planner = request.param
+    with contextlib.ExitStack() as stack:
+        fake = stack.enter_context(contextlib.closing(FakeBaxter(CONFIG))) if name == "baxter" else None
+        cell = stack.enter_context(launch("run_policy", cell=name, planner=planner)).cell(name)
+        assert cell.facts["planner"] == planner
+        cell.fake, cell.space = fake, f"/baxter_push/{name}"
+        cell.tolerance = 0.005 if fake else 0.001
+        cell.picture()
+        yield cell
+
+
+@pytest.fixture
+def cell(running):
+    running.home()
+    if running.fake:
+        running.fake.lay_out()
+    return running
+
+
+def test_each_action_moves_one_centimetre_its_own_way(cell):
+    wanted, diagonal = np.array([0, 0.03]), 0.01 / np.sqrt(2)
+    for action, move in enumerate([(-0.01, 0), (-diagonal, diagonal), (0, 0.01), (diagonal, diagonal), (0.01, 0)]):
+        wanted += move
+        assert cell.push(action) == pytest.approx(wanted, abs=cell.tolerance)
+
+
+def test_error_does_not_build_up(cell):
+    for action in [0, 4] * (8 if cell.fake else 50):
+        tool = cell.push(action)
+    assert tool == pytest.approx([0, 0.03], abs=cell.tolerance)
+    if cell.simulated:
+        assert xy(cell.truth().scenes["tool"])[0] == pytest.approx([0, 0.03], abs=0.001)
+
+
+def test_bad_goals_move_nothing_and_the_next_one_works(cell):
+    edge = cell.home((0.145, 0.03))
+    for action, fault in ((4, Fault.BOUNDS), (9, Fault.BAD_GOAL)):
+        with pytest.raises(MotionError) as raised:
+            cell.push(action)
+        assert raised.value.fault == fault
+    assert call(f"{cell.space}/home", Home, [1.0, 0.0]).move.fault == Fault.BOUNDS
+    assert call(f"{cell.space}/home", Home, [float("nan"), 0.0]).move.fault == Fault.BAD_GOAL
+    assert cell.refresh() == pytest.approx(edge, abs=0.001)
+    assert cell.push(0) == pytest.approx([0.135, 0.03], abs=cell.tolerance)
+
+
+def test_the_picture_is_from_after_the_move(cell):
+    policy = Policy.load()
+
+    def seen():
+        import torch
+
+        return policy.network.eye(torch.from_numpy(policy.aligned(cell.picture()[None]))).positions[0, 0].numpy()
+
+    for action in (0, 0, 4, 4, 4):
+        tool = cell.push(action)
+        assert seen() == pytest.approx(tool, abs=0.004)
+
+
+def test_feedback_rises_to_one(cell):
+    client, progress = actionlib.SimpleActionClient(f"{cell.space}/push", PushAction), []
+    assert client.wait_for_server(rospy.Duration(10))
+    client.send_goal(PushGoal(PushGoal.LEFT), feedback_cb=lambda feedback: progress.append(feedback.progress))
+    assert client.wait_for_result(rospy.Duration(10))
+    assert client.get_state() == actionlib.GoalStatus.SUCCEEDED
+    assert client.get_result().move.error < cell.tolerance
+    assert progress == sorted(progress)
+    assert not cell.fake or progress[-1] == 1
+
+
+def test_standard_topics_and_frames(cell):
+    assert len(rospy.wait_for_message(f"{cell.space}/joint_states", JointState, 10).name) >= 7
+    assert rospy.wait_for_message(f"{cell.space}/camera/image_raw", Image, 10).encoding == "rgb8"
+    frames = {t.child_frame_id: t for t in rospy.wait_for_message("/tf_static", TFMessage, 10).transforms}
+    origin = frames["table"].transform.translation
+    assert (frames["table"].header.frame_id, origin.x, origin.y, origin.z) == ("base", 0.63, 0, -0.15)
+    assert frames["tool"].header.frame_id.startswith("left_hand")
+
+
+def test_the_cloud_shows_red_as_red(cell):
+    if cell.fake:
+        pytest.skip("a real cell's cloud is on the driver's own topic, which the transfer suite reads")
+    colours = cell.cloud().colours.astype(int)
+    red, blue = (colours[:, 0] > colours[:, 2] + 100), (colours[:, 2] > colours[:, 0] + 100)
+    assert red.sum() > 1.4 * blue.sum() > 200
+
+
+def test_scenes_can_be_set_only_in_a_simulator(cell):
+    scenes = draw_scenes(1, CONFIG.task, CONFIG.scenes, np.random.default_rng(1))
+    if not cell.simulated:
+        with pytest.raises(MotionError):
+            cell.set_scene(scenes)
+        return
+    cell.set_scene(scenes)
+    truth = cell.truth()
+    assert truth.untouched and not truth.collided
+    for name in ("tool", "object", "target"):
+        assert xy(truth.scenes[name]) == pytest.approx(xy(scenes[name]), abs=0.001)
+    scenes["obstacles"][0, 0] = scenes["object"][0]
+    with pytest.raises(InputError, match="overlap"):
+        cell.set_scene(scenes)
+    publishers, _, _ = rosgraph.Master("/suite").getSystemState()
+    assert not [topic for topic, nodes in publishers if topic.startswith("/robot/") and f"{cell.space}/cell" in nodes]
+
+
+def test_an_episode_ends_by_itself_and_a_second_call_is_refused(cell):
+    answers, decisions = [], []
+    listener = rospy.Subscriber("/baxter_push/decision/image", Image, decisions.append)
+    rospy.wait_for_service("/baxter_push/run_policy", 60)
+    until(listener.get_num_connections)
+    first = threading.Thread(target=lambda: answers.append(call("/baxter_push/run_policy", RunPolicy)))
+    first.start()
+    until(lambda: decisions)
+    assert call("/baxter_push/run_policy", RunPolicy).outcome == "busy"
+    first.join(60)
+    listener.unregister()
+    assert (answers[0].success, answers[0].outcome) == (True, "success")
+    assert 30 < answers[0].actions < 70
+    scenes = cell.fake.table.scenes if cell.fake else cell.truth().scenes
+    assert np.linalg.norm(xy(scenes["object"]) - xy(scenes["target"])) < 0.02
