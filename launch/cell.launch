@@ -10,7 +10,7 @@
   <arg name="seed" default=""/>
   <arg name="policy" default="" doc="A policy file"/>
   <arg name="default_lab" default="plain" doc="If neither lab nor the policy names one"/>
-  <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; empty if you start its driver yourself"/>
+  <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; none if you start its driver yourself"/>
 
   <node pkg="baxter_push" type="cell" name="cell" ns="/baxter_push/$(arg name)" output="screen" required="true" clear_params="true">
     <param name="config" type="str" value="$(arg config)"/>
@@ -29,7 +29,7 @@
   </node>
 
   <node pkg="usb_cam" type="usb_cam_node" name="camera" ns="/baxter_push/$(arg name)" output="screen"
-        if="$(eval cell == 'baxter' and video_device != '')">
+        if="$(eval cell == 'baxter' and video_device != 'none')">
     <rosparam file="$(dirname)/../config/usb_cam.yaml"/>
     <param name="video_device" value="$(arg video_device)"/>
   </node>

@@ -8,7 +8,7 @@
   <arg name="set" default="" doc="Settings, as 'section.key=value section.key=value'"/>
   <arg name="seed" default=""/>
   <arg name="policy" default="" doc="A policy file; the shipped one"/>
-  <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; empty if you start its driver yourself"/>
+  <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; none if you start its driver yourself"/>
   <arg name="record" default="false" doc="Keep a rosbag"/>
   <arg name="bag" default="$(optenv PWD .)/baxter_push" doc="The start of the bag's absolute path"/>
   <arg name="rviz" default="false"/>

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import subprocess
 import tempfile
 import time
 
@@ -63,8 +62,14 @@ def launch(file, cwd=None, **arguments):
     if rospy.has_param("/baxter_push"):
         rospy.delete_param("/baxter_push")
     if arguments.get("cell") == "baxter":
-        arguments["video_device"] = "''"
-    command = ["roslaunch", "--skip-log-check", "baxter_push", f"{file}.launch", *(f"{k}:={v}" for k, v in arguments.items())]
+        arguments["video_device"] = "none"
+    command = [
+        "roslaunch",
+        "--skip-log-check",
+        "baxter_push",
+        f"{file}.launch",
+        *(f"{k}:={v}" for k, v in arguments.items()),
+    ]
     environment = {**os.environ, "PWD": str(cwd or os.getcwd())}
     with tempfile.TemporaryFile("a+") as log:
         started = Launch(processes.start(command, 20, cwd=cwd, env=environment, stdout=log, stderr=log), log)
@@ -72,7 +77,7 @@ def launch(file, cwd=None, **arguments):
             yield started
         finally:
             processes.stop(started.process, 20)
-            print(started.output)
+            print(started.output.partition("ROS_MASTER_URI")[2] or started.output)
 
 
 def all_gone(family, seconds=20):

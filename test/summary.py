@@ -11,5 +11,7 @@ for reason, count in skipped.items():
     print(f"{count} skipped: {reason}")
 for case in failed:
     print(f"FAILED {case.get('classname')}.{case.get('name')}")
-print(f"{len(cases) - len(failed) - sum(skipped.values())} passed, {len(failed)} failed, {sum(skipped.values())} skipped")
+print(
+    f"{len(cases) - len(failed) - sum(skipped.values())} passed, {len(failed)} failed, {sum(skipped.values())} skipped"
+)
 sys.exit(bool(failed))

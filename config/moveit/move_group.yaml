@@ -6,3 +6,4 @@ robot_description_kinematics:
 move_group:
   allow_trajectory_execution: false  # The cell's own driver moves the arm.
   planning_scene_monitor: {publish_planning_scene: true}
+  planning_plugin: ompl_interface/OMPLPlanner  # Only Cartesian paths are asked for, but move_group needs one to start.

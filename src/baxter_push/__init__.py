@@ -1,9 +1,13 @@
 """Push a cube round obstacles with a Baxter arm, from pictures alone."""
 
-import gymnasium
+import importlib.util
 
-gymnasium.register(
-    id="BaxterPush-v0",
-    entry_point="baxter_push.sim.gym_env:PushEnv",
-    vector_entry_point="baxter_push.sim.gym_env:PushVectorEnv",
-)
+# ROS's own tools import this package for its messages, under a Python that has none of our libraries.
+if importlib.util.find_spec("gymnasium"):
+    import gymnasium
+
+    gymnasium.register(
+        id="BaxterPush-v0",
+        entry_point="baxter_push.sim.gym_env:PushEnv",
+        vector_entry_point="baxter_push.sim.gym_env:PushVectorEnv",
+    )

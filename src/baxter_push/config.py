@@ -35,15 +35,20 @@ def _recipe(name: str) -> dict[str, Any]:
 
 
 def load_config(
-    file: Path | None = None, assignments: Iterable[str] = (), recipe: str | None = None, in_cell: bool = False
+    file: Path | None = None,
+    assignments: Iterable[str] = (),
+    recipe: str | None = None,
+    in_cell: bool = False,
+    under: dict[str, Any] | None = None,
 ) -> Config:
-    """The defaults, then a recipe, then the user's YAML file, then ``section.key=value`` assignments.
+    """The defaults, then a recipe, then ``under``, then the user's YAML file, then ``section.key=value`` assignments.
 
     With ``in_cell``, the recipe's section of that name, for learning through a cell's camera, is laid over it.
     """
     values = _recipe(recipe) if recipe else {}
     through_camera = values.pop("in_cell", {})
     config = Config.parse(merged(values, through_camera) if in_cell else values, f"recipe {recipe}")
+    config = config.overlaid(under or {})
     if file:
         config = config.overlaid(read_mapping(file), str(file))
     changes: dict[str, Any] = {}

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from baxter_push.cli import policies, sensing
+from baxter_push.cli import policies, research, sensing
 from baxter_push.errors import explained
 
 
@@ -19,14 +19,10 @@ class _Group(click.Group):
 @click.group(
     cls=_Group,
     commands=[
-        policies.train,
-        policies.evaluate,
-        policies.demo,
-        policies.export,
-        policies.show_config,
-        sensing.locate,
-        sensing.transfer,
-        sensing.fork,
+        each
+        for part in (policies, sensing, research)
+        for each in vars(part).values()
+        if isinstance(each, click.Command)
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import io
-from pathlib import Path
-from typing import Any
+from typing import Any, Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from baxter_push.files import write_atomically
 from baxter_push.task.geometry import Task
 from baxter_push.task.scene import obstacle_mask, xy
 
@@ -23,10 +21,20 @@ def panels(columns: int, width: float = 4.2, height: float = 3.2) -> tuple[Figur
     return figure, axes
 
 
-def save_figure(figure: Figure, path: Path) -> None:
+def png(figure: Figure) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=100)
-    write_atomically(path, file.getvalue())
+    return file.getvalue()
+
+
+def success_bars(axis: Any, labels: Sequence[str], groups: Mapping[str, Any]) -> None:
+    """For each group, a score for each label, with its interval."""
+    width = 0.8 / len(groups)
+    for index, (name, scores) in enumerate(groups.items()):
+        rates, intervals = (np.array([score[key] for score in scores]) for key in ("success_rate", "interval"))
+        places = np.arange(len(labels)) + (index + 0.5) * width - 0.4
+        axis.bar(places, rates, width, yerr=np.abs(intervals.T - rates), label=name)
+    axis.set(xticks=range(len(labels)), xticklabels=labels, ylabel="success rate", ylim=(0, 1.02))
 
 
 def series(history: list[dict[str, Any]], stage: str, x: str, y: str) -> tuple[list[float], list[float]]:

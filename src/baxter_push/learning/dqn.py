@@ -118,7 +118,7 @@ class DqnStage(Stage):
         loss = total = learner.loss(values, self.tensor(batch.actions), targets)
         if isinstance(network, PixelNetwork) and sight is not None:
             shown = inputs.new_ones((len(inputs), len(KEYPOINTS)), dtype=torch.bool)
-            truth = self.tensor(describe(now.scenes, self._task))
+            truth = self.tensor(describe(now.apparent_scenes(self._task), self._task))
             total = loss + settings.sight_weight * sight_loss(network.eye, sight, truth, shown)
         learner.update(total, self.done / self.total)
         return loss.detach()

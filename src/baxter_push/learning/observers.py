@@ -31,7 +31,11 @@ class World(Protocol):
 
 class Observation(NamedTuple):
     inputs: np.ndarray
-    scenes: np.ndarray  # As the inputs show them.
+    scenes: np.ndarray
+    projections: np.ndarray | None = None  # Of the cameras, if they are not the task's own.
+
+    def apparent_scenes(self, task: Task) -> np.ndarray:
+        return self.scenes if self.projections is None else as_it_appears(self.scenes, self.projections, task)
 
 
 class StateObserver:
@@ -65,7 +69,7 @@ class RenderingObserver(StateObserver):
     def observe(self, frames: np.ndarray, rng: np.random.Generator) -> Observation:
         appearances = self._appearances.take(rng.integers(_APPEARANCES, size=len(frames)))
         pictures = self._renderer.render(frames, appearances)
-        return Observation(pictures, as_it_appears(frames, appearances["projection"], self._task))
+        return Observation(pictures, frames, appearances["projection"])
 
 
 class CameraObserver(StateObserver):

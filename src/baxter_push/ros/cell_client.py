@@ -20,7 +20,7 @@ from baxter_push.motion.cell import Cloud, Truth
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.msg import PushAction, PushGoal
 from baxter_push.ros.messages import from_cloud, from_image
-from baxter_push.ros.subscriptions import Newest
+from baxter_push.ros.subscriptions import Newest, without_delay
 from baxter_push.srv import GetScene, Home, Look, SetScene
 from baxter_push.task.geometry import Task
 from baxter_push.task.scene_files import scene_to_json, unchecked_scenes
@@ -39,6 +39,7 @@ class CellClient:
         """Wait for the cell to start, for as long as ``alive`` says that it may."""
         self._space, self._task = namespace.rstrip("/"), task
         self._pictures, self._clouds = Newest(f"{self._space}/camera/image_raw", Image), None
+        without_delay(f"{self._space}/push")
         self._pushes = actionlib.ActionClient(f"{self._space}/push", PushAction)
         self._proxies: dict[str, rospy.ServiceProxy] = {}
         self._fresh_after = rospy.Time(0)

@@ -55,8 +55,10 @@ def _baxter(config: Config) -> tuple[PushServer, str]:
     from baxter_push.ros.frames import Frames
 
     import_sdk()
-    if text_param("video_device") and "usb_cam" not in rospkg.RosPack().list():
-        rospy.logerr("usb_cam is missing: install ros-noetic-usb-cam, or pass video_device:='' and camera_topic:=TOPIC")
+    if text_param("video_device", "none") != "none" and "usb_cam" not in rospkg.RosPack().list():
+        rospy.logerr(
+            "usb_cam is missing: install ros-noetic-usb-cam, or pass video_device:=none and camera_topic:=TOPIC"
+        )
     arm = _arm(robot_description(), config)
     link, frames = BaxterLink(config.robot), Frames(arm)
     rospy.Timer(rospy.Duration(0.1), lambda _: frames.publish_joints(link.state().joints, rospy.Time.now()))

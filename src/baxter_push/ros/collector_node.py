@@ -14,7 +14,7 @@ from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger, TriggerResponse
 
 from baxter_push.errors import BaxterPushError, InputError
-from baxter_push.evaluation.plots import coverage, save_figure
+from baxter_push.evaluation.plots import coverage, png
 from baxter_push.evaluation.transferring import in_words, simulation_policy, transfer
 from baxter_push.files import claim_new_file, sole_writer, write_atomically
 from baxter_push.motion.carry import Operator, StandInOperator
@@ -99,7 +99,7 @@ class CollectorNode:
                 )
             finally:
                 if scenes := read_episode_scenes(folder, config.task):
-                    save_figure(coverage(np.concatenate(scenes), config.task), folder / "coverage.png")
+                    write_atomically(folder / "coverage.png", png(coverage(np.concatenate(scenes), config.task)))
         self._person.say(f"Done: {sum(map(len, scenes))} pairs in {folder}")
 
     def _calibration(self, folder: Path) -> Calibration:

@@ -60,7 +60,11 @@ class FakeBaxter:
         urdf = baxter_urdf().replace("left_hand_link", "left_hand")
         rospy.set_param("/robot_description", urdf)
         rospy.set_param("/fake_baxter", True)
-        self._config, self._rng, self.arm = config, np.random.default_rng(config.seed), Arm(urdf, config.task, config.robot)
+        self._config, self._rng, self.arm = (
+            config,
+            np.random.default_rng(config.seed),
+            Arm(urdf, config.task, config.robot),
+        )
         self.table = BuiltinTable(self.arm, lab_named("plain", config.task), config.world, self._rng)
         self.table.set_scene(draw_scenes(1, config.task, config.scenes, self._rng), np.array(joints))
         self.troubles, self.resets, self._running, self._lock = Troubles(), 0, True, threading.Lock()
@@ -70,7 +74,9 @@ class FakeBaxter:
             rospy.Subscriber("/robot/set_super_enable", Bool, self._enable),
             rospy.Subscriber("/robot/set_super_reset", Empty, self._reset),
         ]
-        self._threads = [threading.Thread(target=loop, daemon=True) for loop in (self._run_arm, self._run_camera, self._run_kinect)]
+        self._threads = [
+            threading.Thread(target=loop, daemon=True) for loop in (self._run_arm, self._run_camera, self._run_kinect)
+        ]
         for thread in self._threads:
             thread.start()
 
@@ -110,7 +116,9 @@ class FakeBaxter:
             "/robot/limb/left/endpoint_state": msg.EndpointState,
             "/robot/digital_io/left_lower_cuff/state": msg.DigitalIOState,
         }
-        states, status, endpoint, cuff = (rospy.Publisher(*topic, queue_size=5, tcp_nodelay=True) for topic in topics.items())
+        states, status, endpoint, cuff = (
+            rospy.Publisher(*topic, queue_size=5, tcp_nodelay=True) for topic in topics.items()
+        )
         goal = self.table.joints()
         while self._running and not rospy.is_shutdown():
             time.sleep(_PERIOD - time.monotonic() % _PERIOD)
@@ -125,7 +133,11 @@ class FakeBaxter:
                 head, still = header(rospy.Time.now() - rospy.Duration(troubles.skew), ""), [0.0] * len(angles)
                 states.publish(head, list(angles), list(angles.values()), still, still)
                 states.publish(head, ["r_gripper_l_finger_joint"], [0.0], [0.0], [0.0])
-            status.publish(enabled=troubles.enabled and not troubles.estop, stopped=troubles.estop, estop_button=int(troubles.estop))
+            status.publish(
+                enabled=troubles.enabled and not troubles.estop,
+                stopped=troubles.estop,
+                estop_button=int(troubles.estop),
+            )
             endpoint.publish(msg.EndpointState())
             cuff.publish(state=int(troubles.cuff))
 
@@ -138,7 +150,9 @@ class FakeBaxter:
             if self.troubles.camera != "frozen" or not frames:
                 square = cv2.resize(self.table.picture(), (480, 480)) * (self.troubles.camera != "covered")
                 row = time.monotonic_ns() // 1000 % 61
-                frames.append(cv2.add(cv2.copyMakeBorder(square, 0, 0, 80, 80, cv2.BORDER_REPLICATE), grain[row : row + 480]))
+                frames.append(
+                    cv2.add(cv2.copyMakeBorder(square, 0, 0, 80, 80, cv2.BORDER_REPLICATE), grain[row : row + 480])
+                )
             if self.troubles.camera != "off":
                 publisher.publish(to_image(frames[0], header(rospy.Time.now(), CAMERA_FRAME)))
 

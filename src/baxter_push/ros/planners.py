@@ -26,7 +26,7 @@ def make_planner(arm: Arm, config: Config) -> Planner:
     wanted = config.cell.planner
     if wanted == "moveit" and not moveit_installed():
         raise CellError(
-            "planner:=moveit needs MoveIt 1 (moveit_commander, moveit_ros_move_group and moveit_kinematics): "
+            "planner:=moveit needs MoveIt 1 (moveit_commander, move_group, KDL and OMPL): "
             "install ros-noetic-moveit or source a workspace that has them. planner:=ik needs nothing"
         )
     if wanted == "ik" or not moveit_installed():

@@ -15,6 +15,7 @@ from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.motion.mover import Mover, Watch
 from baxter_push.msg import MoveResult, PushAction, PushFeedback, PushResult
 from baxter_push.ros.node import AttendedService
+from baxter_push.ros.subscriptions import without_delay
 from baxter_push.srv import Home, HomeResponse, Look, LookResponse
 
 _FEEDBACK_STEP = 0.25
@@ -35,6 +36,7 @@ class PushServer:
         self._mover, self._sensors = mover, sensors
         self.moving = threading.Lock()
         self._halts, self._halt_reason = 0, MotionError(Fault.STOPPED, "")
+        without_delay("push")
         self._server = actionlib.SimpleActionServer("push", PushAction, self._push, auto_start=False)
         self._server.action_server.status_list_timeout = rospy.Duration(0.2)
         self._server.start()

@@ -48,7 +48,8 @@ def private_master() -> None:
 @contextmanager
 def private_cell(kind: str, config: Config) -> Iterator[CellClient]:
     private_master()
-    space = f"/baxter_push/{kind}_{time.monotonic_ns()}"
+    space = f"/baxter_push/{kind}"
+    rospy.set_param(space, {})
     with tempfile.TemporaryDirectory(prefix="baxter_push_") as folder, Path(folder, "log").open("w+") as log:
         Path(folder, "config.yaml").write_text(config.to_yaml())
         command = [
@@ -59,7 +60,7 @@ def private_cell(kind: str, config: Config) -> Iterator[CellClient]:
             f"_cell:={kind}",
             f"_config:={folder}/config.yaml",
         ]
-        node = processes.start(command, _GRACE, stdout=log, stderr=log)
+        node = processes.start([*command, "robot/joint_states:=/robot/joint_states"], _GRACE, stdout=log, stderr=log)
         try:
             try:
                 client = CellClient(space, config.task, lambda: node.poll() is None)

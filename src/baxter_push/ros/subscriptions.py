@@ -1,4 +1,4 @@
-"""Waiting for sensor data that is known to be fresh."""
+"""Getting messages promptly: fresh sensor data, and actions without delay."""
 
 from __future__ import annotations
 
@@ -6,8 +6,15 @@ import threading
 from typing import Any
 
 import rospy
+from rospy.impl.tcpros import get_tcpros_handler
 
 BIG_BUFFER = 1 << 27  # With a buffer smaller than a message, queue_size=1 delivers ever older ones.
+
+
+def without_delay(action: str) -> None:
+    """Send an action's small messages at once. Otherwise TCP holds each one back for up to 40 ms."""
+    for topic in ("goal", "cancel", "status", "feedback", "result"):
+        get_tcpros_handler().set_tcp_nodelay(rospy.resolve_name(f"{action}/{topic}"), True)
 
 
 class Newest:

@@ -10,13 +10,13 @@ import actionlib
 import numpy as np
 import pytest
 import rospy
+from baxter_push.msg import PushAction, PushGoal
+from baxter_push.srv import RunPolicy
 from launching import CONFIG, all_gone, call, launch, needs_sdk, until
 from std_srvs.srv import Trigger
 
 from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.msg import PushAction, PushGoal
 from baxter_push.ros.fake_baxter import FakeBaxter, Troubles
-from baxter_push.srv import RunPolicy
 from baxter_push.task.scene import xy
 
 pytestmark = needs_sdk

@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 import rosgraph
 import rospy
+from baxter_push.msg import PushAction, PushGoal
+from baxter_push.srv import Home, RunPolicy
 from launching import CONFIG, call, launch, needs_moveit, needs_sdk, until
 from sensor_msgs.msg import Image, JointState
 from tf2_msgs.msg import TFMessage
 
 from baxter_push.errors import InputError
 from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.msg import PushAction, PushGoal
 from baxter_push.policy.policy import Policy
 from baxter_push.ros.fake_baxter import FakeBaxter
-from baxter_push.srv import Home, RunPolicy
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import xy
 

@@ -9,12 +9,12 @@ import psutil
 import pytest
 import rosbag
 import rospy
+from baxter_push.srv import RunPolicy
 from launching import CONFIG, all_gone, call, launch, needs_gazebo_ros, until
 from std_msgs.msg import Float32MultiArray
 
 from baxter_push.evaluation.cell_scoring import score_in_cell
 from baxter_push.policy.policy import Policy
-from baxter_push.srv import RunPolicy
 from baxter_push.task import camera
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import xy
@@ -47,12 +47,23 @@ class TestOneLaunch:
             picture = cell.picture().astype(int)
             stamps.append(cell.last_picture.header.stamp)
             blue = np.argwhere(picture[..., 2] > picture[..., 0] + 50)[:, ::-1].mean(axis=0)
-            assert blue == pytest.approx(camera.transform(projection, np.append(xy(scene["object"]), 0.02)[None])[0], abs=1)
+            assert blue == pytest.approx(
+                camera.transform(projection, np.append(xy(scene["object"]), 0.02)[None])[0], abs=1
+            )
         assert all(earlier < later for earlier, later in zip(stamps, stamps[1:]))
 
-    @pytest.mark.parametrize(("obstacle", "hit"), [({"size": [0.16, 0.02]}, True), ({"diameter": 0.04}, False), ({"diameter": 0.11}, True)], ids=str)
+    @pytest.mark.parametrize(
+        ("obstacle", "hit"),
+        [({"size": [0.16, 0.02]}, True), ({"diameter": 0.04}, False), ({"diameter": 0.11}, True)],
+        ids=str,
+    )
     def test_obstacles_have_their_own_shapes(self, cell, obstacle, hit):
-        line = {"tool": [0, 0.1], "object": [0, 0.1, 0], "target": [0, 0.4], "obstacles": [{"pose": [0.08, 0.2, 0], **obstacle}]}
+        line = {
+            "tool": [0, 0.1],
+            "object": [0, 0.1, 0],
+            "target": [0, 0.4],
+            "obstacles": [{"pose": [0.08, 0.2, 0], **obstacle}],
+        }
         cell.set_scene(parse_scenes([("test", line)], CONFIG.task))
         for _ in range(11):
             cell.push(2)
@@ -85,7 +96,9 @@ class TestOneLaunch:
 
 
 def test_killing_gazebo_answers_the_caller_and_leaves_a_bag_and_no_process(tmp_path):
-    with launch("run_policy", tmp_path, cell="gazebo", planner="ik", record="true") as started, ThreadPoolExecutor() as pool:
+    with launch(
+        "run_policy", tmp_path, cell="gazebo", planner="ik", record="true"
+    ) as started, ThreadPoolExecutor() as pool:
         assert call("/baxter_push/run_policy", RunPolicy).success
         family, decisions = started.family(), []
         listener = rospy.Subscriber("/baxter_push/decision/q", Float32MultiArray, decisions.append)

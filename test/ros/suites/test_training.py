@@ -3,11 +3,11 @@
 import json
 
 import rospy
+from baxter_push.msg import TrainingProgress
 from launching import call, launch
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger
 
-from baxter_push.msg import TrainingProgress
 from baxter_push.policy.policy import SHIPPED, Policy
 
 QUICK = "validations=1 validation_episodes=2 score_episodes=3 rules.max_actions=20 "
@@ -27,7 +27,9 @@ def test_progress_save_stop_and_resume(tmp_path):
     assert not (folder / "policy.safetensors").exists()
     with launch("train_sim", tmp_path, **arguments) as second:
         assert "Resuming" in second.finish()
-    assert {"policy.safetensors", "curves.png", "demo.gif", "score.json", "tensorboard"} <= {p.name for p in folder.iterdir()}
+    assert {"policy.safetensors", "curves.png", "demo.gif", "score.json", "tensorboard"} <= {
+        p.name for p in folder.iterdir()
+    }
     assert Policy.load(folder / "policy.safetensors").info.command.startswith("roslaunch baxter_push train_sim.launch")
 
 

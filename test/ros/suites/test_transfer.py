@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 import rospy
+from baxter_push.srv import RunPolicy
 from launching import CONFIG, call, launch, needs_sdk, until
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
@@ -15,14 +16,16 @@ from baxter_push.perception.calibration import Calibration
 from baxter_push.policy.policy import Policy
 from baxter_push.ros.fake_baxter import FakeBaxter
 from baxter_push.sim.labs import KINECT, lab_named
-from baxter_push.srv import RunPolicy
 from baxter_push.transfer.pairs import episode_folders, read_pairs
 
 BRIEF = "transfer.adaptation.updates=96"
 
 
 def test_collect_crash_resume_transfer_and_run(tmp_path):
-    arguments, folder = {"cell": "gazebo", "lab": "distinct", "planner": "ik", "episodes": 3, "out": "pairs"}, tmp_path / "pairs"
+    arguments, folder = (
+        {"cell": "gazebo", "lab": "distinct", "planner": "ik", "episodes": 3, "out": "pairs"},
+        tmp_path / "pairs",
+    )
     with launch("collect_transfer", tmp_path, **arguments) as first:
         until(lambda: episode_folders(folder), 200)
         first.member("nodes/collector").kill()
@@ -35,7 +38,11 @@ def test_collect_crash_resume_transfer_and_run(tmp_path):
     assert len(np.unique(pairs.scenes["target"]["x"])) == 3 and 100 < len(pairs.scenes) <= 150
     assert calibration.pose[:3, 3] == pytest.approx(KINECT.position, abs=0.01)
     assert calibration.depth_offset == pytest.approx(0.024, abs=0.007)
-    subprocess.run(["baxter-push", "transfer", "--pairs", "pairs", "--out", "real.safetensors", "--set", BRIEF], cwd=tmp_path, check=True)
+    subprocess.run(
+        ["baxter-push", "transfer", "--pairs", "pairs", "--out", "real.safetensors", "--set", BRIEF],
+        cwd=tmp_path,
+        check=True,
+    )
     with launch("run_policy", tmp_path, cell="gazebo", planner="ik", policy="real.safetensors") as running:
         assert running.cell("gazebo").facts["lab"] == "distinct"
         assert sum(call("/baxter_push/run_policy", RunPolicy).success for _ in range(4)) >= 3
@@ -49,14 +56,18 @@ def test_a_missing_calibration_is_refused(tmp_path):
 
 def test_gazebo_can_be_the_twin(tmp_path):
     changes = "collection.pairs_per_episode=4"
-    with launch("collect_transfer", tmp_path, cell="builtin", twin="gazebo", planner="ik", episodes=1, set=changes) as started:
+    with launch(
+        "collect_transfer", tmp_path, cell="builtin", twin="gazebo", planner="ik", episodes=1, set=changes
+    ) as started:
         started.finish()
     pairs = read_pairs(tmp_path / "pairs", CONFIG.task)
     assert len(pairs.scenes) == 4 and 0 < np.abs(pairs.real.astype(int) - pairs.sim).mean() < 12
 
 
 def test_aligning_with_no_kinect(tmp_path):
-    with launch("align_camera", tmp_path, cell="gazebo", lab="distinct", planner="ik", set="transfer.adaptation.updates=16"):
+    with launch(
+        "align_camera", tmp_path, cell="gazebo", lab="distinct", planner="ik", set="transfer.adaptation.updates=16"
+    ):
         assert rospy.wait_for_message("/baxter_push/overlay/image", Image, 120).width == 512
         answer = call("/baxter_push/align_camera", Trigger)
         assert answer.success, answer.message
@@ -86,7 +97,9 @@ def test_an_operator_calibrates_discards_and_collects_on_the_fake_robot(tmp_path
             fake.lay_out(loaded=True)
             answer()
             assert "Saved" in calibrating.finish()
-        with launch("collect_transfer", tmp_path, episodes=1, set="collection.pairs_per_episode=3", **common) as collecting:
+        with launch(
+            "collect_transfer", tmp_path, episodes=1, set="collection.pairs_per_episode=3", **common
+        ) as collecting:
             asked("will go home")
             answer()
             for verdict in ("discard", "continue"):

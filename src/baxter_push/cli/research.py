@@ -1,0 +1,128 @@
+"""Commands that measure: experiments, benchmarks, a person at the keys, and the installation's health."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from baxter_push.cli import options
+from baxter_push.errors import BaxterPushError, InputError, explained
+
+_EXPERIMENTS = [
+    "curation-pixels",
+    "curation-state",
+    "field",
+    "actions",
+    "obstacles",
+    "disturbances",
+    "transfer",
+    "pairs",
+    "features",
+]
+_BENCHMARKS = {
+    **dict.fromkeys(("steps", "replay", "decision", "cubes", "commands", "learning"), "evaluation.bench.python"),
+    **dict.fromkeys(("simulated", "fake_robot"), "ros.bench"),
+}
+
+
+def _open_cell(kind: str, config: Any) -> Any:
+    from baxter_push.ros.scoring import private_cell
+
+    return private_cell(kind, config)
+
+
+@click.command()
+@click.argument("name", type=click.Choice(_EXPERIMENTS))
+@click.option("--out", type=options.FOLDER, help="Finished runs there are reused.  [default: runs/NAME]")
+@options.policy
+@click.option("--episodes", type=click.IntRange(1, 100_000), help="For each figure.")
+@click.option("--seeds", type=click.IntRange(1, 100), help="For each learning curve.")
+@click.option("--pairs", type=click.IntRange(50, 20_000), help="The most pairs.  [default: 4000]")
+@click.option("--workers", type=click.IntRange(1, 256), help="Local processes.  [default: one for each core]")
+@click.option("--cluster", metavar="ADDRESS", help="Run on this Ray cluster.")
+@options.configured
+def experiment(
+    name: str, out: Path | None, workers: int | None, cluster: str | None, config: Path | None, **given: Any
+) -> None:
+    """Repeat one of the paper's experiments, and write a report."""
+    options.settings(config, given["changes"])
+    from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS
+    from baxter_push.evaluation.experiments.jobs import Runner
+    from baxter_push.evaluation.experiments.report import as_text, write_report
+    from baxter_push.evaluation.experiments.study import Study
+    from baxter_push.files import sole_writer
+
+    folder = out or Path("runs", name)
+    with sole_writer(folder):
+        runner = Runner(folder, workers, cluster)
+        findings = EXPERIMENTS[name](Study(runner, config, open_cell=_open_cell, **given))
+        report = write_report(folder, findings, runner.finished, shlex.join(["baxter-push", *sys.argv[1:]]))
+    click.echo(f"{as_text(findings.rows)}\n\n{report}")
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(_BENCHMARKS)))
+@options.as_json
+@options.seed
+@options.configured
+def bench(parts: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Time each interface, beside a peer where there is one. With no PARTS, all of them."""
+    config, rows = options.settings(**given), []
+    from baxter_push.evaluation.experiments.report import as_text
+    from baxter_push.evaluation.training import hardware
+
+    for part in parts or _BENCHMARKS:
+        click.echo(f"timing {part}", err=True)
+        try:
+            with explained(BaxterPushError):
+                rows += getattr(importlib.import_module(f"baxter_push.{_BENCHMARKS[part]}"), part)(config)
+        except BaxterPushError as error:
+            if parts:
+                raise
+            click.echo(f"left out: {error}", err=True)
+    told = {"hardware": hardware(), "rows": [row._asdict() for row in rows]}
+    click.echo(json.dumps(told) if as_json else f"{as_text([row.cells() for row in rows])}\n\nOn {hardware()}")
+
+
+@click.command()
+@click.option("--episodes", type=click.IntRange(1, 1000), default=10, show_default=True)
+@options.seed
+@options.configured
+def play(episodes: int, **given: Any) -> None:
+    """Drive the fork yourself, with the keys, seeing what the policy sees."""
+    if not sys.stdin.isatty():
+        raise InputError("play needs a terminal to read keys from")
+    config = options.settings(**given)
+    from baxter_push.evaluation.episodes import scoring_scenes
+    from baxter_push.evaluation.keyboard import drive_by_hand
+
+    click.echo(drive_by_hand(scoring_scenes(episodes, config.world, config.seed), config.world, config.seed) or "")
+
+
+@click.command()
+@click.option("--robot", is_flag=True, help="Check the robot at ROS_MASTER_URI and its sensors, not the simulators.")
+@click.option("--camera-topic", default="/baxter_push/baxter/camera/image_raw", show_default=True)
+@click.option("--kinect-topic", default="/kinect2/sd/points", show_default=True)
+@click.option("--calibration", type=options.FILE, default="~/.ros/baxter_push/kinect.yaml", show_default=True)
+@options.configured
+def doctor(robot: bool, camera_topic: str, kinect_topic: str, calibration: Path, **given: Any) -> None:
+    """Check the installation or a robot, and say how to mend what fails. Nothing real moves."""
+    config, failed = options.settings(**given), False
+    from baxter_push.ros import doctor as checks
+
+    for name, check in (
+        checks.robot(config, camera_topic, kinect_topic, calibration) if robot else checks.installation(config)
+    ):
+        try:
+            with explained(BaxterPushError):
+                click.echo(f"ok    {name}: {check()}")
+        except BaxterPushError as error:
+            failed = True
+            click.echo(f"FAIL  {name}: {error}")
+    sys.exit(failed)

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from baxter_push.config import Config
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def config():
+    return Config()
+
+
+@pytest.fixture(scope="session")
+def task(config):
+    return config.task
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    from baxter_push.policy.policy import Policy
+
+    return Policy.load()
+
+
+@pytest.fixture(scope="session")
+def arm(config):
+    from baxter_push.motion.kinematics import Arm
+    from baxter_push.motion.robot_model import baxter_urdf
+
+    return Arm(baxter_urdf(), config.task, config.robot)

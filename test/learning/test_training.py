@@ -1,0 +1,84 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+
+from baxter_push.config import load_config
+from baxter_push.errors import InputError
+from baxter_push.evaluation.training import complete, open_run
+from baxter_push.learning.recipe import Recipe
+from baxter_push.policy.policy import Policy
+
+TINY = [
+    *["dqn.steps=768", "dqn.environments=16", "dqn.replay=500", "dqn.updates_per_step=0.02", "dqn.optimiser.batch=16"],
+    *["distillation.optimiser.batch=8", "network={channels: 20, hidden: 24}", "practice.rules.max_actions=8"],
+    *["rules.max_actions=8", "validations=1", "validation_episodes=2", "score_episodes=2"],
+]
+
+
+def tiny(recipe="fast", *changes):
+    return load_config(None, [*TINY, f"distillation.updates={48 * (recipe != 'pixels')}", *changes], recipe)
+
+
+def weights(folder):
+    return torch.cat([p.flatten() for p in Policy.load(folder / "policy.safetensors").network.parameters()])
+
+
+def train(config, folder, stop_after=None):
+    reports = []
+    with open_run(config, folder, "test") as run:
+        return complete(run, lambda progress: reports.append(progress) or (len(reports) == stop_after and run.stop()))
+
+
+@pytest.mark.parametrize("recipe", ["fast", "pixels", "paper"])
+def test_a_seed_repeats_even_across_stops(tmp_path, recipe):
+    train(tiny(recipe), tmp_path / "whole")
+    while train(tiny(recipe), tmp_path / "broken", stop_after=2) is None:
+        assert (tmp_path / "broken/checkpoint.safetensors").exists()
+    assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "broken"))
+    if recipe == "fast":
+        train(tiny(recipe, "seed=1"), tmp_path / "other")
+        assert not torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "other"))
+
+
+def test_other_settings_never_resume_a_run_and_a_finished_one_is_never_overwritten(tmp_path):
+    train(tiny(), tmp_path, stop_after=1)
+    with pytest.raises(InputError, match="seed is 0, not 1"):
+        train(tiny("fast", "seed=1"), tmp_path)
+    train(tiny(), tmp_path)
+    policy = (tmp_path / "policy.safetensors").read_bytes()
+    with pytest.raises(InputError, match="finished"):
+        train(tiny(), tmp_path)
+    assert (tmp_path / "policy.safetensors").read_bytes() == policy
+
+
+def test_the_command_goes_on_after_ctrl_c_and_kill(tmp_path):
+    changes = [word for change in [*TINY, "dqn.steps=40000", "distillation.updates=16"] for word in ("--set", change)]
+    command, done = [sys.executable, "-m", "baxter_push", "train", "--out", str(tmp_path), *changes], []
+    for ending in (signal.SIGINT, signal.SIGKILL):
+        logs, process = len(list(tmp_path.glob("tensorboard/*"))), subprocess.Popen(command)
+        while len(list(tmp_path.glob("tensorboard/*"))) == logs and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(ending)
+        done.append(process.wait())
+    assert done == [130, -9] and subprocess.run(command, capture_output=True, check=True).stderr.startswith(b"Resuming")
+    steps = [row["done"] for row in json.loads((tmp_path / "history.json").read_text()) if row["stage"] == "dqn"]
+    assert steps == sorted(set(steps)) and steps[-1] == 40000
+
+
+def test_the_default_recipe_learns():
+    changes = [
+        "dqn.steps=150000",
+        "dqn.optimiser.batch=256",
+        "dqn.exploration.episodes=[50, 800]",
+        "distillation.updates=300",
+    ]
+    recipe = Recipe(load_config(None, [*changes, "validation_episodes=50"], "fast"))
+    for stage, least in zip(recipe.stages, (0.8, 0.6)):
+        while stage.done < stage.total:
+            recipe.advance(stage)
+        assert recipe.validate(stage) > least

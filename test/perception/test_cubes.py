@@ -1,0 +1,104 @@
+import numpy as np
+import open3d
+import pytest
+from examples import scene
+
+from baxter_push.errors import InputError
+from baxter_push.perception.cloud_files import read_cloud, valid_cloud
+from baxter_push.perception.cubes import find_cubes
+from baxter_push.perception.icp import refine
+from baxter_push.perception.settings import Perception
+from baxter_push.perception.table import find_table, open3d_cloud
+from baxter_push.sim import kinect
+from baxter_push.sim.labs import KINECT, lab_named
+from baxter_push.task.camera import look_at
+from baxter_push.task.scene import BODY
+
+TABLE_T_KINECT = np.vstack([np.column_stack([look_at(KINECT.position, KINECT.aim).T, KINECT.position]), (0, 0, 0, 1)])
+
+
+@pytest.fixture
+def sense(task, rng):
+    def cloud(scenes, extra=(), biased=False):
+        bodies, colours = kinect.solids_of(scenes[0], task, lab_named("similar", task))
+        bodies, colours = (
+            np.concatenate([bodies, np.array(list(extra), BODY)]),
+            np.vstack([colours, *[(0.8, 0.1, 0.1)] * len(extra)]),
+        )
+        seen = valid_cloud(*kinect.measure(*kinect.trace(bodies, colours), rng))
+        return seen if biased else seen._replace(points=seen.points * (1 - kinect.DEPTH_BIAS / seen.points[:, 2:]))
+
+    return cloud
+
+
+def assert_found(cloud, **roles):
+    cubes = find_cubes(cloud, TABLE_T_KINECT, 0.04, Perception())
+    wanted = [(role, pose) for role, poses in roles.items() for pose in poses]
+    assert len(cubes) == len(wanted)
+    for role, (x, y, yaw) in wanted:
+        cube = min(cubes, key=lambda found: np.hypot(found.x - x, found.y - y))
+        assert cube.role == role and np.hypot(cube.x - x, cube.y - y) < 0.003
+        assert abs(np.angle(np.exp(4j * (cube.yaw - yaw)))) / 4 < np.radians(5)
+
+
+@pytest.mark.parametrize("degrees", [0, 15, 30, 45, 60, 75, 90])
+def test_every_yaw(sense, degrees):
+    cube, obstacle = [0.05, 0.12, np.radians(degrees)], [-0.08, 0.3, np.radians(degrees)]
+    assert_found(sense(scene(object=cube, obstacles=[obstacle])), object=[cube], obstacle=[obstacle])
+
+
+@pytest.mark.parametrize("cube", [[0, 0.3, 0], [0.01, 0.3, 0], [-0.005, 0.305, 0.3]])
+def test_a_cube_in_the_fork_under_the_red_arm(sense, cube):
+    assert_found(sense(scene(tool=[0, 0.3], object=cube)), object=[cube])
+
+
+def test_touching_cubes(sense):
+    cube, reds = [0, 0.2, 0], [[0.04, 0.2, 0], [-0.1, 0.3, 0], [-0.06, 0.315, 0]]
+    assert_found(sense(scene(object=cube, obstacles=reds)), object=[cube], obstacle=reds)
+
+
+def test_a_partly_hidden_cube(sense):
+    cube, post = [0, 0.2, 0.2], (-0.038, 0.28, 0, 0.015, 0.005, 0, 0.15, 0)
+    assert_found(sense(scene(object=cube), [post]), object=[cube])
+
+
+def test_what_is_not_a_cube(sense):
+    others = [
+        (-0.1, 0.2, 0.3, 0.04, 0.02, 0, 0.04, 0),  # A bar, exactly two cubes long.
+        (0.0, 0.2, 0.9, 0.032, 0.018, 0, 0.04, 0),
+        (0.1, 0.2, 0, 0.02, 0.02, 0, 0.04, 1),
+        (0.1, 0.3, 0, 0.026, 0.026, 0, 0.04, 1),
+        (0.0, 0.47, 0, 0.0125, 0.0125, 0, 0.025, 0),
+        (-0.12, 0.42, 0.4, 0.02, 0.02, 0, 0.08, 0),  # Two cubes, stacked.
+        (0.11, 0.42, 0, 0.02, 0.02, 0, 0.04, 0),
+        (0.11, 0.42, 0.5, 0.0125, 0.0125, 0.04, 0.065, 0),  # And a small one on that.
+    ]
+    assert_found(sense(scene(), others), object=[[0, 0.1, 0]])
+
+
+def test_biased_depth_with_no_calibration(sense):
+    cloud = sense(scene(obstacles=[[0, 0.3, 0]]), biased=True)
+    one, other = find_cubes(cloud, find_table(cloud.points), 0.04, Perception())
+    assert np.hypot(one.x - other.x, one.y - other.y) == pytest.approx(0.2, abs=0.008)
+
+
+def test_no_match_is_not_a_pose(rng):
+    assert refine(rng.uniform(-0.02, 0.02, (400, 3)) * (0.6, 0.6, 0.4) + (0, 0, 0.026), np.zeros(3), 0.04, 0.04) is None
+
+
+@pytest.mark.parametrize(("name", "as_text"), [("a é.PLY", False), ("a.ply", True), ("a.pcd", False), ("a.pcd", True)])
+def test_cloud_files(rng, tmp_path, name, as_text):
+    points, path = rng.uniform(0.5, 1, (600, 3)), tmp_path / name
+    cloud = open3d_cloud(points).paint_uniform_color((1, 0, 0))
+    open3d.io.write_point_cloud(str(path), cloud, write_ascii=as_text)
+    assert (
+        read_cloud(path).points == pytest.approx(points, abs=1e-5) and (read_cloud(path).colours == (255, 0, 0)).all()
+    )
+    path.write_bytes(path.read_bytes()[:-2000])
+    with pytest.raises(InputError, match="cut short"):
+        read_cloud(path)
+
+
+def test_a_cloud_in_millimetres_is_named(sense):
+    with pytest.raises(InputError, match="expected metres"):
+        find_table(1000 * sense(scene()).points)

@@ -1,0 +1,95 @@
+"""The edges that meet other people's packages. They need ROS's libraries, but no master."""
+
+import struct
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+pytest.importorskip("baxter_push.msg", reason="ROS is not installed, or the workspace is not built")
+from baxter_push.msg import MoveResult
+from sensor_msgs.msg import Image, PointCloud2, PointField
+
+from baxter_push.config import Config
+from baxter_push.errors import CellError
+from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.ros import planners
+from baxter_push.ros.cells.baxter import import_sdk
+from baxter_push.ros.messages import from_cloud, from_image
+from baxter_push.ros.moveit_planner import cartesian_path
+
+
+def test_result_codes_are_the_faults():
+    assert {name: getattr(MoveResult, name) for name in dir(MoveResult) if name.isupper()} == dict(Fault.__members__)
+
+
+@pytest.mark.parametrize(("encoding", "order"), [("rgb8", [0, 1, 2]), ("bgr8", [2, 1, 0]), ("bgra8", [2, 1, 0, 0])])
+@pytest.mark.parametrize("padding", [0, 12])
+def test_every_colour_encoding_gives_the_same_picture(rng, encoding, order, padding):
+    picture = rng.integers(0, 256, (6, 5, 3), np.uint8)
+    rows = np.pad(picture[..., order].reshape(6, -1), ((0, 0), (0, padding)))
+    assert (
+        from_image(Image(height=6, width=5, encoding=encoding, step=rows.shape[1], data=rows.tobytes())) == picture
+    ).all()
+
+
+def test_a_depth_topic_is_named():
+    with pytest.raises(CellError, match=r"16UC1.*depth"):
+        from_image(Image(height=1, width=1, encoding="16UC1", step=2, data=b"00"))
+
+
+def test_red_points_survive_the_real_drivers_layout():
+    rows = [
+        (0.1, 0.2, 1.0, 0, 0, 255),
+        (np.nan, np.nan, np.nan, 0, 0, 0),
+        (0.3, 0.4, 1.5, 255, 255, 255),
+        (0, 0, 2, 200, 0, 0),
+    ]
+    fields = [
+        PointField(name, offset, PointField.FLOAT32, 1) for name, offset in (("x", 0), ("y", 4), ("z", 8), ("rgb", 16))
+    ]
+    data = b"".join(struct.pack("<3f4x4B12x", *row, 255) for row in rows)
+    cloud = from_cloud(PointCloud2(height=2, width=2, fields=fields, point_step=32, row_step=64, data=data))
+    assert cloud.points[:, 2].tolist() == [1, 1.5, 2]
+    assert cloud.colours.tolist() == [[255, 0, 0], [255, 255, 255], [0, 0, 200]]
+
+
+def answer(fraction, points=()):
+    return SimpleNamespace(joint_trajectory=SimpleNamespace(points=points)), fraction
+
+
+def test_both_of_moveits_signatures_keep_collision_checking_on():
+    def old(waypoints, eef_step, jump_threshold, avoid_collisions=False, path_constraints=None):
+        return answer(1.0, [avoid_collisions])
+
+    def new(waypoints, eef_step, avoid_collisions=False, path_constraints=None):
+        return answer(1.0, [avoid_collisions])
+
+    assert cartesian_path(old, []) == cartesian_path(new, []) == [True]
+
+
+@pytest.mark.parametrize(
+    ("fraction", "fault"), [(0.4, Fault.PARTIAL_PLAN), (0.0, Fault.PARTIAL_PLAN), (-1.0, Fault.NO_PLAN)]
+)
+def test_a_partly_solved_path_is_no_path(fraction, fault):
+    with pytest.raises(MotionError) as raised:
+        cartesian_path(lambda *_, **__: answer(fraction), [])
+    assert raised.value.fault == fault
+
+
+def test_asking_for_a_missing_moveit_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(planners, "moveit_installed", lambda: False)
+    with pytest.raises(CellError, match="ros-noetic-moveit"):
+        planners.make_planner(None, Config().overlaid({"cell": {"planner": "moveit"}}))
+
+
+@pytest.mark.parametrize(
+    ("source", "told"), [("print 'enabled'", "Python 2"), ("import baxter_absent", "baxter_core_msgs")]
+)
+def test_a_broken_or_missing_sdk_names_the_port_that_works(tmp_path, monkeypatch, source, told):
+    (tmp_path / "baxter_interface.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "baxter_interface", raising=False)
+    with pytest.raises(CellError, match=f"{told}.*pull request 86"):
+        import_sdk()

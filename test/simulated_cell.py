@@ -1,0 +1,51 @@
+"""The built-in table as a cell, with no ROS."""
+
+import numpy as np
+
+from baxter_push.motion.builtin_table import BuiltinTable
+from baxter_push.motion.carry import StandInOperator
+from baxter_push.motion.cell import Truth
+from baxter_push.motion.kinematics import Arm
+from baxter_push.motion.mover import Mover
+from baxter_push.motion.planning import IkPlanner
+from baxter_push.motion.robot_model import baxter_urdf
+from baxter_push.perception.cloud_files import valid_cloud
+from baxter_push.sim import kinect
+from baxter_push.sim.labs import lab_named
+from baxter_push.task.generation import draw_scenes
+from baxter_push.task.scene import xy
+
+
+class LocalCell:
+    def __init__(self, config):
+        self.rng, self.arm = np.random.default_rng(0), Arm(baxter_urdf(), config.task, config.robot)
+        self.table = BuiltinTable(self.arm, lab_named("plain", config.task), config.world, self.rng)
+        self.mover = Mover(self.arm, IkPlanner(self.arm), self.table, config.task)
+        self.operator, self.picture, self.ever_collided = (
+            StandInOperator(self, config.world, self.rng),
+            self.table.picture,
+            False,
+        )
+        self.set_scene(draw_scenes(1, config.task, config.scenes, self.rng))
+
+    def set_scene(self, scenes):
+        joints = self.arm.working_joints(np.append(xy(scenes["tool"]), 0.0))
+        self.table.set_scene(scenes, joints)
+        self.mover.placed(joints)
+
+    def truth(self):
+        return Truth(self.table.scenes.copy(), self.table.collided, self.table.untouched)
+
+    def cloud(self):
+        return valid_cloud(*kinect.measure(*self.table.depth(), self.rng))
+
+    def refresh(self):
+        return self.mover.whereabouts()[:2]
+
+    def push(self, action):
+        tool = self.mover.push(action, lambda _: None)[1][:2]
+        self.ever_collided |= self.table.collided
+        return tool
+
+    def home(self, position=None):
+        return self.mover.home(position, lambda _: None)[1][:2]
