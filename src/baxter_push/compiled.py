@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any, Callable, TypeVar, cast
 
 import numba
+import numpy as np
 
 from baxter_push.files import cache_folder
 
+# Single precision inside kernels, where the types that stubs give it do not hold.
+f32: Any = np.float32
 F = TypeVar("F", bound=Callable[..., Any])
 
 

@@ -29,7 +29,7 @@ def train(out: Path, recipe: str, policy: Path | None, seed: int | None, **given
 
     words = ["baxter-push", "train", "--out", out.name, "--recipe", recipe, "--seed", str(config.seed)]
     for option, values in (("--policy", [policy]), ("--config", [given["config"]]), ("--set", given["changes"])):
-        words += [word for value in values if value for word in (option, getattr(value, "name", value))]
+        words += [word for value in values if value for word in (option, str(getattr(value, "name", value)))]
     with open_run(config, out, shlex.join(words), policy) as run:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: run.stop())
@@ -78,8 +78,9 @@ def evaluate(
     from baxter_push.policy.policy import Policy
 
     loaded, wanted = Policy.load(policy, config.task), _MOST_FAILURES if failures else 0
+    more: dict[str, float] = {}
     if cell == "builtin":
-        (score, films), more = score_policy(loaded, chosen, config.world, config.seed, wanted), {}
+        score, films = score_policy(loaded, chosen, config.world, config.seed, wanted)
     else:
         from baxter_push.ros.scoring import score_in_gazebo
 

@@ -78,7 +78,7 @@ def _by_the_rules(episode: Episode) -> str:
 
 
 def _mean(flags: Iterable[bool]) -> float:
-    return float(np.mean(list(flags) or [0]))
+    return float(np.mean(list(flags) or [False]))
 
 
 def _replay(scene: np.ndarray, episode: Episode, truth: Truth, world: WorldSettings) -> tuple[bool, float]:

@@ -17,7 +17,7 @@ class QLearner:
         self.primary, self.target = network, copy.deepcopy(network).requires_grad_(False)
         self.descent = Descent(network.parameters(), settings.optimiser)
         self._settings = settings
-        self._pairs = list(self.target.parameters()), list(network.parameters())
+        self._pairs: tuple[list[Tensor], list[Tensor]] = list(self.target.parameters()), list(network.parameters())
 
     @torch.no_grad()
     def targets(self, gains: Tensor, discounts: Tensor, next_inputs: Tensor) -> Tensor:

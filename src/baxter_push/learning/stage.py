@@ -29,7 +29,7 @@ class Stage:
         raise NotImplementedError
 
     def metrics(self) -> dict[str, float]:
-        return {"episodes": self.episodes, "success": float(np.mean(self._recent or [0])), "loss": self.loss}
+        return {"episodes": self.episodes, "success": float(np.mean(self._recent or [False])), "loss": self.loss}
 
     def tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(array).to(self.device, non_blocking=True)

@@ -58,14 +58,14 @@ class Calibration(Settings):
     def report(self) -> str:
         x, y, z = self.pose[:3, 3]
         lines = [
-            f"The Kinect is at ({x:.3f}, {y:.3f}, {z:.3f}) in the table frame; the error is {1000 * self.error:.1f} mm.",
+            f"The Kinect is at ({x:.3f}, {y:.3f}, {z:.3f}) in the table frame, to within {1000 * self.error:.1f} mm.",
             f"Its depth reads {1000 * self.depth_offset:+.0f} mm off, which puts the table "
             f"{1000 * self.depth_offset * self.pose[2, 2]:+.0f} mm from its true height; that is corrected.",
         ]
         if self.table_height is None:
             return "\n".join([*lines, "The fork was not seen well enough to measure the table's height."])
         mismatch = 1000 * (self.table_height - self.table_origin[2])
-        height = f"The table is at z = {self.table_height:.4f} in the robot's base, {mismatch:+.1f} mm from robot.table_origin."
+        height = f"The table is at z = {self.table_height:.4f} in base, {mismatch:+.1f} mm from robot.table_origin."
         return "\n".join([*lines, height])
 
     def check_current(self, table_origin: tuple[float, float, float], days: float) -> None:

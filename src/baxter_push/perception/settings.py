@@ -11,9 +11,11 @@ from baxter_push.task import geometry
 
 
 class Perception(Settings):
-    cube: Optional[float] = Field(None, ge=0.01, le=0.2, description="The side to look for; task.cube if not set")
+    cube: Optional[float] = Field(
+        default=None, ge=0.01, le=0.2, description="The side to look for; task.cube if not set"
+    )
     colours: Dict[str, Colour] = Field(
-        {
+        default={
             "object": geometry.OBJECT_COLOUR,
             "obstacle": geometry.OBSTACLE_COLOUR,
             "target": geometry.TARGET_COLOUR,
@@ -22,6 +24,6 @@ class Perception(Settings):
         description="Each role's RGB, from 0 to 1. Only the hue matters",
     )
     hue_tolerance: float = Field(
-        28.0, gt=0, le=180, description="Degrees; a cube of any other hue has the role 'other'"
+        default=28.0, gt=0, le=180, description="Degrees; a cube of any other hue has the role 'other'"
     )
-    calibration_days: PositiveFloat = Field(30.0, description="The age at which a calibration is stale")
+    calibration_days: PositiveFloat = Field(default=30.0, description="The age at which a calibration is stale")

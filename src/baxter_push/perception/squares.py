@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from baxter_push.compiled import kernel
+from baxter_push.compiled import f32, kernel
 
 QUARTER = math.pi / 2
 
@@ -51,14 +51,14 @@ def _best(
     softness: float,
 ) -> np.ndarray:
     best, best_score = around.copy(), -np.inf
-    one, zero, edge, sharp = np.float32(1), np.float32(0), np.float32(half + softness / 2), np.float32(1 / softness)
+    one, zero, edge, sharp = f32(1), f32(0), f32(half + softness / 2), f32(1 / softness)
     for yaw in around[2] + turns:
-        cos, sin = np.float32(math.cos(yaw)), np.float32(math.sin(yaw))
+        cos, sin = f32(math.cos(yaw)), f32(math.sin(yaw))
         for at_x in around[0] + shifts:
             for at_y in around[1] + shifts:
                 score = zero
                 for i in range(len(x)):
-                    dx, dy = x[i] - np.float32(at_x), y[i] - np.float32(at_y)
+                    dx, dy = x[i] - f32(at_x), y[i] - f32(at_y)
                     reach = max(abs(cos * dx + sin * dy), abs(cos * dy - sin * dx))
                     score += weights[i] * min(max((edge - reach) * sharp, zero), one)
                 if score > best_score:

@@ -9,6 +9,6 @@ from baxter_push.settings import Settings
 
 class Architecture(Settings):
     kind: Literal["keypoint", "paper"] = "keypoint"
-    channels: int = Field(32, ge=4, le=128)
-    hidden: int = Field(256, ge=8, le=1024)
-    adapter: bool = Field(False, description="Two more dense layers after the convolutions, which AAF adds")
+    channels: int = Field(default=32, ge=4, le=128)
+    hidden: int = Field(default=256, ge=8, le=1024)
+    adapter: bool = Field(default=False, description="Two more dense layers after the convolutions, which AAF adds")

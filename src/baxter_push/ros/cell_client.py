@@ -38,7 +38,8 @@ class CellClient:
     def __init__(self, namespace: str, task: Task, alive: Callable[[], bool] = lambda: True) -> None:
         """Wait for the cell to start, for as long as ``alive`` says that it may."""
         self._space, self._task = namespace.rstrip("/"), task
-        self._pictures, self._clouds = Newest(f"{self._space}/camera/image_raw", Image), None
+        self._pictures = Newest(f"{self._space}/camera/image_raw", Image)
+        self._clouds: Newest | None = None
         without_delay(f"{self._space}/push")
         self._pushes = actionlib.ActionClient(f"{self._space}/push", PushAction)
         self._proxies: dict[str, rospy.ServiceProxy] = {}
@@ -84,11 +85,14 @@ class CellClient:
 
     def push(self, action: int) -> np.ndarray:
         done = threading.Event()
+
+        def notice(handle: Any) -> None:
+            if handle.get_comm_state() == actionlib.CommState.DONE:
+                done.set()
+
         self._unless_halted()
         # Not SimpleActionClient, which drops the news of a goal that is answered before send_goal returns.
-        goal = self._pushes.send_goal(
-            PushGoal(action), lambda g: g.get_comm_state() == actionlib.CommState.DONE and done.set()
-        )
+        goal = self._pushes.send_goal(PushGoal(action), notice)
         if self._halted:  # It came between the check and the goal.
             goal.cancel()
         result = goal.get_result() if done.wait(_CALL_SECONDS) else None

@@ -74,7 +74,7 @@ def _run() -> None:
         raise InputError(f"unknown cell '{kind}'; the cells are {', '.join(CELLS)}")
     if rospy.has_param("ready"):
         rospy.delete_param("ready")
-    lab = config.cell.lab
+    lab: str = config.cell.lab
     if lab == "auto":
         lab = lab_of(path_param("policy")) or text_param("default_lab") if kind == "gazebo" else ""
     lab = lab or "plain"

@@ -167,8 +167,13 @@ class FakeBaxter:
 
 def _run() -> None:
     fake = FakeBaxter(node_config())
-    for name, loaded in (("~lay_out", False), ("~load_fork", True)):
-        rospy.Service(name, Trigger, lambda _, loaded=loaded: fake.lay_out(loaded) or TriggerResponse(True, "done"))
+
+    def lay_out(loaded: bool) -> TriggerResponse:
+        fake.lay_out(loaded)
+        return TriggerResponse(True, "done")
+
+    rospy.Service("~lay_out", Trigger, lambda _: lay_out(False))
+    rospy.Service("~load_fork", Trigger, lambda _: lay_out(True))
     rospy.spin()
 
 

@@ -41,4 +41,4 @@ def disturb(scenes: np.ndarray, index: int, what: str, settings: WorldSettings, 
 
 
 def _move(records: np.ndarray, x: tuple[float, ...], y: tuple[float, ...], rng: np.random.Generator) -> None:
-    place(records, rng.uniform(*np.transpose([x, y]), (len(records), 2)))
+    place(records, rng.uniform((x[0], y[0]), (x[1], y[1]), (len(records), 2)))

@@ -64,7 +64,10 @@ def solids_of(scene: Record, task: Task, lab: Lab) -> tuple[np.ndarray, np.ndarr
         (np.array([scene["object"]]), lab.object_colour),
         (obstacles_of(scene), lab.obstacle_colour),
         (distractors_of(scene), geometry.DISTRACTOR_COLOUR),
-        (bodies_of(Box((*scene["target"], 0.0), (task.target, task.target, 4e-4))), lab.target_colour),
+        (
+            bodies_of(Box((scene["target"]["x"], scene["target"]["y"], 0.0), (task.target, task.target, 4e-4))),
+            lab.target_colour,
+        ),
         *((bodies_of(box), colour) for box, colour in lab.clutter),
     ]
     colours = np.vstack([np.tile(colour, (len(bodies), 1)) for bodies, colour in groups])

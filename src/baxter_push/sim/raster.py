@@ -10,11 +10,11 @@ from typing import Tuple
 
 import numpy as np
 
-from baxter_push.compiled import inline_kernel, kernel
+from baxter_push.compiled import f32, inline_kernel, kernel
 from baxter_push.task.geometry import PICTURE_SIZE
 
 Rgb = Tuple[float, float, float]
-f32, index = np.float32, np.uint64  # Unsigned indices spare Numba its check for negative ones.
+index = np.uint64  # Unsigned indices spare Numba its check for negative ones.
 MAX_CORNERS = 16
 _BLOCK = 8
 _HARDEST = 0.02

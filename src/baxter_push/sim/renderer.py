@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from baxter_push.compiled import kernel
+from baxter_push.compiled import f32, kernel
 from baxter_push.sim.appearance import CLUTTER
-from baxter_push.sim.raster import MAX_CORNERS, f32, fill_polygon, index, new_canvas, planes
+from baxter_push.sim.raster import MAX_CORNERS, fill_polygon, index, new_canvas, planes
 from baxter_push.sim.solids import paint_arm, paint_shadow, paint_solid, project, put, scaled
 from baxter_push.sim.textures import sensor_grain, texture_bank
 from baxter_push.task.geometry import PICTURE_SIZE, Task

@@ -85,6 +85,7 @@ class Simulator:
 
     def _new_episodes(self, count: int) -> np.ndarray:
         episodes = np.zeros(count, EPISODE)
-        moments = self.rng.integers(*np.transpose(list(MOMENTS.values())), (count, len(MOMENTS)))
+        earliest, latest = np.transpose(list(MOMENTS.values()))
+        moments = self.rng.integers(earliest, latest, (count, len(MOMENTS)))
         episodes["jump_at"] = np.where(self.rng.random(moments.shape) < self._shares, moments, _NEVER)
         return episodes

@@ -22,21 +22,21 @@ class SceneSettings(Settings):
     tool_y: Metres = 0.03
     object_x: Span = (-0.07, 0.07)
     object_y: Span = (0.09, 0.12)
-    object_yaw: float = Field(15.0, ge=0, le=180, description="Degrees either way")
+    object_yaw: float = Field(default=15.0, ge=0, le=180, description="Degrees either way")
     target_x: Span = (-0.08, 0.08)
     target_y: Span = (0.38, 0.42)
     obstacles: CountSpan = (2, 2)
     obstacle_x: Span = (-0.13, 0.13)
     obstacle_y: Span = (0.20, 0.31)
-    blocker_offset: Margin = Field(0.03, description="The first obstacle is this near the object-target line")
+    blocker_offset: Margin = Field(default=0.03, description="The first obstacle is this near the object-target line")
     spacing: Length = 0.057
-    long_share: Share = Field(0.0, description="The share of obstacles that are boxes of another size")
+    long_share: Share = Field(default=0.0, description="The share of obstacles that are boxes of another size")
     long_length: Span = (0.03, 0.09)
     long_width: Span = (0.025, 0.04)
-    round_share: Share = Field(0.0, description="The share of obstacles that are cylinders")
+    round_share: Share = Field(default=0.0, description="The share of obstacles that are cylinders")
     round_diameter: Span = (0.035, 0.06)
-    distractors: int = Field(0, ge=0, le=MAX_DISTRACTORS, description="Yellow cubes, which may be pushed")
-    distractor_share: Share = Field(1.0, description="The share of scenes that have them")
+    distractors: int = Field(default=0, ge=0, le=MAX_DISTRACTORS, description="Yellow cubes, which may be pushed")
+    distractor_share: Share = Field(default=1.0, description="The share of scenes that have them")
     solvable_only: bool = True
 
     @model_validator(mode="after")

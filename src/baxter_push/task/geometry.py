@@ -43,7 +43,7 @@ class Fork(Settings):
 
     pocket: Length = 0.06
     wall: Length = 0.005
-    reach: Length = Field(0.015, description="How far the prongs pass the tool point")
+    reach: Length = Field(default=0.015, description="How far the prongs pass the tool point")
     height: Span = (0.005, 0.03)
     stem: Length = 0.02
     hand_height: Length = 0.14
@@ -52,7 +52,7 @@ class Fork(Settings):
 class Camera(Settings):
     position: Point = (0.0, 0.75, 0.75)
     aim: Point = (0.0, 0.25, 0.0)
-    field_of_view: float = Field(36.0, gt=5, lt=150, description="Degrees, over the picture's height")
+    field_of_view: float = Field(default=36.0, gt=5, lt=150, description="Degrees, over the picture's height")
 
 
 class Task(Settings):

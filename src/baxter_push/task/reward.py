@@ -18,14 +18,16 @@ _MOST_STEPS = 15
 class Reward(Settings):
     """The defaults are the paper's."""
 
-    tool: NonNegativeFloat = Field(0.1, description="alpha 1")
-    target: NonNegativeFloat = Field(0.2, description="alpha 2")
-    success: NonNegativeFloat = Field(1.0, description="alpha 3, for a success")
-    failure: NonNegativeFloat = Field(1.0, description="alpha 3, for a failure")
-    route: NonNegativeFloat = Field(0.0, description="For each step gained along the way round the obstacles")
+    tool: NonNegativeFloat = Field(default=0.1, description="alpha 1")
+    target: NonNegativeFloat = Field(default=0.2, description="alpha 2")
+    success: NonNegativeFloat = Field(default=1.0, description="alpha 3, for a success")
+    failure: NonNegativeFloat = Field(default=1.0, description="alpha 3, for a failure")
+    route: NonNegativeFloat = Field(default=0.0, description="For each step gained along the way round the obstacles")
     step_cost: NonNegativeFloat = 0.0
-    clearance_cost: NonNegativeFloat = Field(0.0, description="The cost of a step that ends touching an obstacle")
-    clearance: Length = Field(0.015, description="The gap at which that cost has fallen to nothing")
+    clearance_cost: NonNegativeFloat = Field(
+        default=0.0, description="The cost of a step that ends touching an obstacle"
+    )
+    clearance: Length = Field(default=0.015, description="The gap at which that cost has fallen to nothing")
 
 
 class Rewarder:

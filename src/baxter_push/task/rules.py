@@ -26,8 +26,8 @@ class Outcome(IntEnum):
 
 class Rules(Settings):
     success_radius: Length = 0.02
-    obstacle_shift: Length = Field(0.002, description="An obstacle that has moved farther was hit")
-    max_actions: int = Field(150, gt=0, le=2000)
+    obstacle_shift: Length = Field(default=0.002, description="An obstacle that has moved farther was hit")
+    max_actions: int = Field(default=150, gt=0, le=2000)
 
 
 def distance(scenes: np.ndarray, one: str, other: str) -> np.ndarray:

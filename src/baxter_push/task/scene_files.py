@@ -54,7 +54,7 @@ class _Line(Settings):
     object: _Pose
     target: Tuple[Metres, Metres]
     obstacles: List[_Obstacle] = Field(max_length=MAX_OBSTACLES)
-    distractors: List[_Pose] = Field([], max_length=MAX_DISTRACTORS)
+    distractors: List[_Pose] = Field(default=[], max_length=MAX_DISTRACTORS)
 
     @field_validator("obstacles", mode="before")
     @classmethod

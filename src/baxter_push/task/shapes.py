@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from baxter_push.compiled import inline_kernel, kernel
+from baxter_push.compiled import f32, inline_kernel, kernel
 from baxter_push.task.scene import Record
 
 FAR = 1.0
@@ -32,7 +32,7 @@ def _box_gap(
 
 @inline_kernel
 def _point_gap(dx: float, dy: float, half_x: float, half_y: float) -> float:
-    over_x, over_y, zero = abs(dx) - half_x, abs(dy) - half_y, np.float32(0)
+    over_x, over_y, zero = abs(dx) - half_x, abs(dy) - half_y, f32(0)
     return math.sqrt(max(over_x, zero) ** 2 + max(over_y, zero) ** 2) + min(max(over_x, over_y), zero)
 
 

@@ -63,9 +63,9 @@ def shrunk(picture: np.ndarray) -> np.ndarray:
 def _numbered(paths: list[Path], pattern: str) -> dict[int, Path]:
     found: dict[int, Path] = {}
     for path in sorted(paths):
-        if match := re.fullmatch(pattern, path.name, re.IGNORECASE):
-            if found.setdefault(int(match[1]), path) != path:
-                raise InputError(f"{path} and {found[int(match[1])].name} have the same number")
+        match = re.fullmatch(pattern, path.name, re.IGNORECASE)
+        if match and found.setdefault(int(match[1]), path) != path:
+            raise InputError(f"{path} and {found[int(match[1])].name} have the same number")
     return dict(sorted(found.items()))
 
 
@@ -104,7 +104,8 @@ def read_pairs(folder: Path, task: Task, with_sim: bool = True) -> Pairs:
         if list(pictures) != list(range(len(scenes))):
             raise InputError(
                 f"{episode}: {SCENES_FILE} has {len(scenes)} scenes, so real/ must hold pictures 000 to "
-                f"{len(scenes) - 1:03d}, but it holds {len(pictures)} numbered {min(pictures, default='-')} to {max(pictures, default='-')}"
+                f"{len(scenes) - 1:03d}, but it holds {len(pictures)}, "
+                f"numbered {min(pictures, default='-')} to {max(pictures, default='-')}"
             )
     paths = [path for pictures in listed for path in pictures.values()]
     first = read_picture(paths[0])

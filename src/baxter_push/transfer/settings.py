@@ -9,18 +9,18 @@ from baxter_push.settings import Margin, Settings, Share
 
 
 class Collection(Settings):
-    pairs_per_episode: int = Field(50, gt=0, le=1000)
-    random_share: Share = Field(0.15, description="The share of random actions; the rest are greedy")
-    clearance: Margin = Field(0.004, description="The least gap to an obstacle that the twin allows")
+    pairs_per_episode: int = Field(default=50, gt=0, le=1000)
+    random_share: Share = Field(default=0.15, description="The share of random actions; the rest are greedy")
+    clearance: Margin = Field(default=0.004, description="The least gap to an obstacle that the twin allows")
 
 
 class Transfer(Settings):
-    held_out: float = Field(0.25, gt=0, lt=1, description="The share of episodes kept out of training")
+    held_out: float = Field(default=0.25, gt=0, lt=1, description="The share of episodes kept out of training")
     adaptation: Distillation = Field(
-        Distillation(updates=2400, optimiser=Optimiser(rate=1e-3, anneal=True, matrix_rate=0.003, batch=48)),
+        default=Distillation(updates=2400, optimiser=Optimiser(rate=1e-3, anneal=True, matrix_rate=0.003, batch=48)),
         description="align: simulated batches from the fitted camera",
     )
-    real_batch: NonNegativeInt = Field(16, description="align: real pictures added to each of those batches")
-    epochs: PositiveInt = Field(200, description="The paper's methods")
-    optimiser: Optimiser = Field(Optimiser(rate=1e-4, batch=8), description="The paper's methods")
+    real_batch: NonNegativeInt = Field(default=16, description="align: real pictures added to each of those batches")
+    epochs: PositiveInt = Field(default=200, description="The paper's methods")
+    optimiser: Optimiser = Field(default=Optimiser(rate=1e-4, batch=8), description="The paper's methods")
     weight_decay: NonNegativeFloat = 1e-5

@@ -32,7 +32,7 @@ class Twin:
         return after
 
     def allows(self, scenes: np.ndarray, action: int) -> bool:
-        """Whether the move stays on the work-surface and keeps its clearance, or at least loses none of what is left."""
+        """Whether the move stays on the work-surface and keeps its clearance, or loses none of what is left."""
         after, least = scenes.copy(), min(self._clearance, obstacle_gaps(scenes, self._parts)[0] - 1e-5)
         for _ in range(_SLICES):
             touched = self._pusher.push(after, self._task.moves[[action]] / _SLICES)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Iterator
 
@@ -20,6 +21,7 @@ from baxter_push.learning.observers import CameraObserver
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.replay import Replay
 from baxter_push.memory import keep_freed_memory
+from baxter_push.motion.cell import Cloud
 from baxter_push.policy.policy import Policy
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import lab_named
@@ -64,7 +66,7 @@ def replay(config: Config) -> Iterator[Row]:
         ours = Replay(frame, config.dqn.overlaid({"replay": size, "curation": {"enabled": False}}))
         for _ in range(size // 50):
             ours.add(np.zeros(50, frame), np.zeros(50, int), np.zeros(50), np.zeros(50, bool), True, rng)
-        rate = 64 / seconds_for(lambda ours=ours: ours.sample(64, rng))  # type: ignore[misc]
+        rate = 64 / seconds_for(partial(ours.sample, 64, rng))
         yield Row(f"replay samples of {name}", rate, "/s", "Stable-Baselines3" if theirs else _NO_PEER, theirs)
 
 
@@ -108,8 +110,8 @@ def decision(config: Config) -> Iterator[Row]:
     for width, height in ((PICTURE_SIZE, PICTURE_SIZE), (640, 480), (1920, 1080)):
         picture = np.random.default_rng(config.seed).integers(0, 256, (height, width, 3), np.uint8)
         yield Row(
-            f"a decision on one core, {width}x{height}", 1000 * seconds_for(lambda p=picture: policy.decide(p)), "ms"
-        )  # type: ignore[misc]
+            f"a decision on one core, {width}x{height}", 1000 * seconds_for(partial(policy.decide, picture)), "ms"
+        )
 
 
 def cubes(config: Config) -> Iterator[Row]:
@@ -118,9 +120,13 @@ def cubes(config: Config) -> Iterator[Row]:
     from baxter_push.perception.table import find_table
 
     rng, lab, task, times = np.random.default_rng(config.seed), lab_named("similar", config.task), config.task, []
+
+    def locate(cloud: Cloud) -> None:
+        find_cubes(cloud, find_table(cloud.points), task.cube, config.perception)
+
     for scene in scoring_scenes(20, config.world, config.seed):
         cloud = valid_cloud(*kinect.measure(*kinect.trace(*kinect.solids_of(scene, task, lab)), rng))
-        times.append(seconds_for(lambda c=cloud: find_cubes(c, find_table(c.points), task.cube, config.perception), 0))  # type: ignore[misc]
+        times.append(seconds_for(partial(locate, cloud), 0))
     yield Row("a 512x424 cloud to poses, with no calibration", 1000 * float(np.mean(times)), "ms")
 
 

@@ -82,7 +82,8 @@ def _compare(study: Study, pixels: bool) -> Findings:
     dqn = jobs[0].config.dqn
     method = (
         f"{seeds} seeds for each regime, {dqn.steps:,} transitions from the {dqn.observe}, {dqn.updates_per_step} "
-        f"updates of {dqn.optimiser.batch} for each, {dqn.return_steps}-step returns and the paper's reward. Success is "
+        f"updates of {dqn.optimiser.batch} for each, {dqn.return_steps}-step returns and the paper's reward. "
+        "Success is "
         f"measured on {jobs[0].config.validation_episodes} scenes. We use the built-in simulator where the paper used "
         "Gazebo, and our own tool, camera, spawn ranges and layer widths, which it does not give."
     )

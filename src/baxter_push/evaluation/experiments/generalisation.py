@@ -98,7 +98,10 @@ def obstacles(study: Study) -> Findings:
         }
         for count, column in zip(_COUNTS, scores.T)
     ]
-    method = "All scenes include those that fail the solvability test, as the paper's did. Some of them can still be squeezed through."
+    method = (
+        "All scenes include those that fail the solvability test, as the paper's did. Some of them can still be "
+        "squeezed through."
+    )
     return Findings("More obstacles", method, rows, {"obstacles.png": png(figure)})
 
 
@@ -117,7 +120,9 @@ def disturbances(study: Study) -> Findings:
     success_bars(axis, list(_DISTURBANCES), {"": [done.data for done in results]})
     films = {f"{name.replace(' ', '_')}.gif": done.files["episode.gif"] for name, done in zip(_DISTURBANCES, results)}
     method = (
-        "Things jump once, to a place that keeps the scene solvable. On the low-friction table the cube coasts 6 mm after "
-        "each push. A distractor that is pushed into an obstacle counts as a collision. Noisy moves are off by 2 mm, one sigma."
+        "Things jump once, to a place that keeps the scene solvable. On the low-friction table the cube coasts 6 "
+        "mm after "
+        "each push. A distractor that is pushed into an obstacle counts as a collision. Noisy moves are off by 2 "
+        "mm, one sigma."
     )
     return Findings("Disturbances", method, rows, {"disturbances.png": png(figure), **films})

@@ -110,13 +110,13 @@ class _Lab:
             ]
         )
 
-    def scores(self, wanted: list[tuple[str, str, dict[str, bytes]]]) -> list[dict[str, Any]]:
+    def scores(self, wanted: list[tuple[str, str, dict[str, bytes]]]) -> np.ndarray:
         arguments = {"episodes": self._study.episodes or 100, "open_cell": self._study.open_cell}
         jobs = [
             Job(f"score of {name}, {camera}", _score, self._config(camera), arguments, files)
             for camera, name, files in wanted
         ]
-        return [done.data for done in self._study.runner.run(jobs)]
+        return np.array([done.data for done in self._study.runner.run(jobs)])
 
 
 def methods(study: Study) -> Findings:
@@ -145,8 +145,10 @@ def methods(study: Study) -> Findings:
             axis.set(title=f"held-out {key}, {camera}", xlabel="epoch", yscale="log" if key == "loss" else "linear")
     axes[0].legend()
     method = (
-        f"Sim-to-sim, with {count} pairs. The paper's methods start from its network, taught by our default recipe on the plain "
-        f"table, where it scores {percent(lab.plain.data)}. Randomisation and align start from the given policy. The paper's "
+        f"Sim-to-sim, with {count} pairs. The paper's methods start from its network, taught by our default "
+        "recipe on the plain "
+        f"table, where it scores {percent(lab.plain.data)}. Randomisation and align start from the given policy. "
+        "The paper's "
         "Figure 9 is on training pairs; ours is on held-out episodes."
     )
     return Findings("Transfer methods", method, rows, {"table_2.png": png(table), "figure_9.png": png(curves)})
@@ -200,9 +202,12 @@ def features(study: Study) -> Findings:
         rows.append(
             {
                 "camera": camera,
-                "correlation of held-out feature maps": f"{np.corrcoef(*(each.ravel() for each in maps))[0, 1]:.2f}",
+                "correlation of held-out feature maps": f"{np.corrcoef(maps[0].ravel(), maps[1].ravel())[0, 1]:.2f}",
             }
         )
     shutil.rmtree(folder)
-    method = f"Sim-to-sim: the last maps before the dense layers, after AFE on {count} pairs. The paper finds the distinct camera's less alike."
+    method = (
+        f"Sim-to-sim: the last maps before the dense layers, after AFE on {count} pairs. The paper finds the "
+        "distinct camera's less alike."
+    )
     return Findings("Feature maps", method, rows, {"features.png": png(figure)})

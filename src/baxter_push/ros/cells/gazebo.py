@@ -40,6 +40,8 @@ def _body(name: str, x: float, y: float, z: float, yaw: float = 0.0, size: tuple
 class GazeboTable:
     """Joint motors drive the arm and contact moves the cubes. Things jump only when a scene is set."""
 
+    scenes: np.ndarray
+
     def __init__(self, arm: Arm, lab: Lab, settings: WorldSettings, rng: np.random.Generator, gui: bool) -> None:
         self._names, self._lab, self._rules, self._rng = arm.names, lab, settings.rules, rng
         self._cube, self._lock = settings.task.cube, threading.Lock()
@@ -92,7 +94,7 @@ class GazeboTable:
         scene = scenes[0]
         shapes = [(world.CYLINDERS if body["round"] else world.BOXES)[i] for i, body in enumerate(obstacles_of(scene))]
         names = ["object", *shapes, *world.DISTRACTORS[: scene["distractor_count"]]]
-        bodies = [_body("target", *scene["target"], 0.0)]
+        bodies = [_body("target", scene["target"]["x"], scene["target"]["y"], 0.0)]
         for name, (x, y, yaw, half_x, half_y, _, top, _) in zip(names, (body.item() for body in _bodies(scene))):
             bodies.append(_body(name, x, y, top / 2, yaw, (2 * half_x, 2 * half_y, top)))
         for name in sorted(set(self._in_use) - set(names)):

@@ -63,10 +63,10 @@ def robot_model(arm: Arm, world: WorldSettings) -> Element:
             add(links[parent_joint(part)], "visual", visual, name=f"{part.name}_{i}")
     link_T_tool = last_link(arm)[1]
     for name, box in world.task.tool_parts.items():
-        shape = {
+        solid = {
             "pose": pose(link_T_tool.act(np.array(box.centre)), link_T_tool.rotation),
             "geometry": {"box": {"size": box.size}},
         }
-        add(links[-1], "visual", {**shape, "material": matte(TOOL_COLOUR)}, name=f"{name}_visual")
-        add(links[-1], "collision", {**shape, "surface": surface(world.physics.tool_friction)}, name=name)
+        add(links[-1], "visual", {**solid, "material": matte(TOOL_COLOUR)}, name=f"{name}_visual")
+        add(links[-1], "collision", {**solid, "surface": surface(world.physics.tool_friction)}, name=name)
     return robot

@@ -35,7 +35,7 @@ def parking_place(name: str) -> tuple[float, float, float]:
     return 0.3 * SPARES.index(name) - 2.5, 4.0, _FLOOR
 
 
-def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> ElementTree.ElementTree:
+def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> ElementTree.ElementTree[Element]:
     tree = ElementTree.parse(processes.share("worlds", "push.world"))
     world, task = tree.findall("world")[0], settings.task
     add(tree.findall("world/scene")[0], "ambient", [*[lab.ambient] * 3, 1])
