@@ -86,7 +86,7 @@ def test_a_disturbance_moves_one_thing_and_leaves_a_solvable_scene(task, rng, wh
         assert (simulator.step(np.full(40, action)).outcomes == Outcome.RUNNING).all()
     for name in ("object", "obstacles", "target"):
         assert (simulator.scenes[name] != start[name]).reshape(40, -1).any(axis=1).mean() == pytest.approx(
-            name.startswith(what), abs=0.05
+            float(name.startswith(what)), abs=0.05
         )
     assert solvable(simulator.scenes, task).all()
     assert tightest_gaps(simulator.scenes, bodies_of(*task.tool_parts.values())).min() > 0

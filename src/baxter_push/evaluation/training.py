@@ -68,7 +68,7 @@ def complete(run: Run, listener: Callable[[Progress], None] | None = None) -> Sc
                 f"{tqdm.format_interval(progress.seconds_left)} left",
                 refresh=False,
             )
-            bar.n = progress.done / progress.total
+            bar.n = bar.last_print_n = progress.done / progress.total
             bar.update(0)
             if listener:
                 listener(progress)

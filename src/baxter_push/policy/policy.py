@@ -87,10 +87,10 @@ class Policy:
 
     def decide(self, picture: np.ndarray) -> Decision:
         """One decision, on one core. The first for each picture size takes a second longer."""
+        self._graph_for(picture[None])
         if picture.shape not in self._sessions:
             import onnxruntime
 
-            self._graph_for(picture[None])
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1
             model = self.to_onnx((picture.shape[1], picture.shape[0]))

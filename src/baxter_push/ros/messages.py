@@ -40,6 +40,19 @@ def from_image(message: Image) -> np.ndarray:
         raise CellError(
             f"expected colour pictures, but the topic's encoding is {message.encoding}; is it a depth topic?"
         )
+    dtype, channels = _BRIDGE.encoding_to_dtype_with_channels(message.encoding)
+    row = message.width * channels * np.dtype(dtype).itemsize
+    if message.step > row:  # cv_bridge reads padding as pixels.
+        rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)
+        message = Image(
+            message.header,
+            message.height,
+            message.width,
+            message.encoding,
+            message.is_bigendian,
+            row,
+            rows[:, :row].tobytes(),
+        )
     return np.array(_BRIDGE.imgmsg_to_cv2(message, "rgb8"), order="C")
 
 

@@ -33,12 +33,13 @@ def find_contacts(
     """Append each corner of ``cornered`` that is within ``reach`` of ``faced``; return the new count."""
     cos, sin = math.cos(cornered.yaw), math.sin(cornered.yaw)
     face_cos, face_sin = math.cos(faced.yaw), math.sin(faced.yaw)
+    through_x = _meets_along_x(cornered, faced)
     for side_x, side_y in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
         arm_x = cos * side_x * cornered.half_x - sin * side_y * cornered.half_y
         arm_y = sin * side_x * cornered.half_x + cos * side_y * cornered.half_y
         dx, dy = cornered.x + arm_x - faced.x, cornered.y + arm_y - faced.y
         x, y = face_cos * dx + face_sin * dy, face_cos * dy - face_sin * dx
-        gap, nx, ny = _nearest_face(abs(x) - faced.half_x, abs(y) - faced.half_y)
+        gap, nx, ny = _nearest_face(abs(x) - faced.half_x, abs(y) - faced.half_y, through_x)
         if gap < reach and count < len(contacts):
             nx, ny = math.copysign(nx, x), math.copysign(ny, y)
             contact = contacts[count]
@@ -50,11 +51,22 @@ def find_contacts(
 
 
 @inline_kernel
-def _nearest_face(over_x: float, over_y: float) -> tuple[float, float, float]:
+def _meets_along_x(cornered: Record, faced: Record) -> bool:
+    """Whether the boxes are farther apart along ``faced``'s x axis than along its y axis."""
+    cos, sin, dx, dy = math.cos(faced.yaw), math.sin(faced.yaw), cornered.x - faced.x, cornered.y - faced.y
+    c, s = abs(math.cos(cornered.yaw - faced.yaw)), abs(math.sin(cornered.yaw - faced.yaw))
+    along_x = abs(cos * dx + sin * dy) - faced.half_x - c * cornered.half_x - s * cornered.half_y
+    return along_x > abs(cos * dy - sin * dx) - faced.half_y - s * cornered.half_x - c * cornered.half_y
+
+
+@inline_kernel
+def _nearest_face(over_x: float, over_y: float, through_x: bool) -> tuple[float, float, float]:
+    """A corner that is inside goes back the way it came, even if it is nearer another face."""
     if over_x > 0 and over_y > 0:
         gap = math.sqrt(over_x**2 + over_y**2)
         return gap, over_x / gap, over_y / gap
-    return (over_x, 1.0, 0.0) if over_x > over_y else (over_y, 0.0, 1.0)
+    inside = max(over_x, over_y) <= 0
+    return (over_x, 1.0, 0.0) if (through_x if inside else over_x > over_y) else (over_y, 0.0, 1.0)
 
 
 @kernel

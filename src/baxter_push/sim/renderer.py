@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from baxter_push.compiled import f32, kernel
+from baxter_push.compiled import f32, inline_kernel, kernel
 from baxter_push.sim.appearance import CLUTTER
 from baxter_push.sim.raster import MAX_CORNERS, fill_polygon, index, new_canvas, planes
 from baxter_push.sim.solids import paint_arm, paint_shadow, paint_solid, project, put, scaled
-from baxter_push.sim.textures import sensor_grain, texture_bank
+from baxter_push.sim.textures import TEXTURE_SIZE, sensor_grain, texture_bank
 from baxter_push.task.geometry import PICTURE_SIZE, Task
 from baxter_push.task.scene import BODY, MAX_DISTRACTORS, MAX_OBSTACLES, Record, bodies_of
 
@@ -25,7 +25,8 @@ class Renderer:
 
     def __init__(self, task: Task, textured: bool = True) -> None:
         """Without ``textured``, patterns are not built and appearances must have none."""
-        textures = texture_bank() if textured else np.zeros((0, 0, 0), np.float32)
+        self._textured = textured
+        textures = texture_bank().ravel() if textured else np.zeros(0, np.float32)
         self._fixed = bodies_of(*task.tool_parts.values()), task.hand_offset, task.target, textures, sensor_grain()
         self._canvases = [new_canvas() for _ in range(min(8, len(os.sched_getaffinity(0))))]
         self._pool = ThreadPoolExecutor(len(self._canvases))
@@ -34,6 +35,8 @@ class Renderer:
         """RGB pictures, uint8 (n, 128, 128, 3). Give one appearance for each scene, or one for all."""
         if len(appearances) not in (1, len(scenes)):
             raise ValueError(f"expected 1 or {len(scenes)} appearances, got {len(appearances)}")
+        if not self._textured and appearances["patterns"]["colour"].any():
+            raise ValueError("these appearances have patterns, but the renderer has no textures")
         pictures = np.empty((len(scenes), SIZE, SIZE, 3), np.uint8)
         threads = max(1, min(len(self._canvases), len(scenes) // _PER_THREAD))
         jobs = [(scenes, appearances, i, threads, pictures, self._canvases[i], *self._fixed) for i in range(threads)]
@@ -75,7 +78,7 @@ def _render_share(
         paint_arm(canvas, look, hand_x, hand_y, hand[2], False)
         if look.blur > 0:
             _blur(canvas, f32(look.blur))
-        _expose(planes(canvas), look, grain, pictures[i].reshape(-1))
+        _expose(canvas, look, grain, pictures[i].reshape(-1).view(np.uint32))
 
 
 @kernel
@@ -112,20 +115,26 @@ def _paint_table(canvas: np.ndarray, look: Record, textures: np.ndarray) -> None
     one, two, picture = look.patterns[0], look.patterns[1], planes(canvas)
     for channel in range(3):
         a, b, base = one.colour[channel], two.colour[channel], look.table_colour[channel]
-        if not len(textures):
-            picture[channel] = base
+        if a == 0 and b == 0:
+            for i in range(index(channel * SIZE * SIZE), index((channel + 1) * SIZE * SIZE)):
+                canvas[i] = base
             continue
         base -= f32(0.5) * (a + b)
         for row in range(SIZE):
-            first, second = textures[one.index, one.row + row], textures[two.index, two.row + row]
-            line = picture[channel, row]
+            first, second = _texel(one, row), _texel(two, row)
+            line = index((channel * SIZE + row) * SIZE)
             for i in range(index(SIZE)):
-                line[i] = base + a * first[index(one.column) + i] + b * second[index(two.column) + i]
+                canvas[line + i] = base + a * textures[first + i] + b * textures[second + i]
     (left, right), (near, far) = look.table_x, look.table_y
     corners = ((left, near), (right, near), (right, far), (left, far))
     for side in range(4):
         (x0, y0), (x1, y1) = corners[side], corners[(side + 1) % 4]
         _paint_beyond(picture, project(look, x0, y0, 0.0), project(look, x1, y1, 0.0), look.floor_colour)
+
+
+@inline_kernel
+def _texel(pattern: Record, row: int) -> np.uint64:
+    return index((pattern.index * TEXTURE_SIZE + pattern.row + row) * TEXTURE_SIZE + pattern.column)
 
 
 @kernel
@@ -134,8 +143,9 @@ def _paint_beyond(
 ) -> None:
     """The floor, past the table's edge from ``one`` to ``other``."""
     dx, dy = other[0] - one[0], other[1] - one[1] + 1e-9
+    slope = dx / dy
     for row in range(SIZE):
-        crossing = int(min(max(one[0] + dx * (row - one[1]) / dy + 1, 0.0), SIZE))
+        crossing = int(min(max(one[0] + slope * (row - one[1]) + 1, 0.0), SIZE))
         start, stop = (0, crossing) if dy > 0 else (crossing, SIZE)
         for channel in range(3 * (stop > start)):
             for i in range(index(start), index(stop)):
@@ -162,21 +172,30 @@ def _blur(canvas: np.ndarray, side: np.float32) -> None:
 
 
 @kernel
-def _expose(picture: np.ndarray, look: Record, grain: np.ndarray, out: np.ndarray) -> None:
-    noise, haze = f32(255 * look.noise), f32(255 * look.haze + 0.5)
+def _expose(canvas: np.ndarray, look: Record, grain: np.ndarray, out: np.ndarray) -> None:
+    """Gain, haze and noise, then bytes. ``out`` is the picture as 32-bit words: four pixels fill three of them."""
+    noise, haze, area = f32(255 * look.noise), f32(255 * look.haze + 0.5), index(SIZE * SIZE)
     red, green, blue = f32(255 * look.gain[0]), f32(255 * look.gain[1]), f32(255 * look.gain[2])
-    across, one, two, three = f32(2 * look.gain_slope[0] / SIZE), index(1), index(2), index(3)
-    for row in range(SIZE):
-        level = f32(1 - look.gain_slope[0] + look.gain_slope[1] * (2 * row / SIZE - 1))
-        reds, greens, blues = picture[0, row], picture[1, row], picture[2, row]
-        line, specks = out[3 * SIZE * row : 3 * SIZE * (row + 1)], grain[look.grain_offset + 3 * SIZE * row :]
-        for i in range(index(SIZE)):
-            gain = level + across * f32(np.int32(i))
-            line[three * i] = _byte(reds[i] * red * gain + noise * specks[i] + haze)
-            line[three * i + one] = _byte(greens[i] * green * gain + noise * specks[i + index(SIZE)] + haze)
-            line[three * i + two] = _byte(blues[i] * blue * gain + noise * specks[i + index(2 * SIZE)] + haze)
+    across, down = f32(2 * look.gain_slope[0] / SIZE), f32(2 * look.gain_slope[1] / SIZE)
+    level, specks = f32(1 - look.gain_slope[0] - look.gain_slope[1]), grain[look.grain_offset :]
+    packed = canvas[3 * SIZE * SIZE :].view(np.uint32)
+    for i in range(area):
+        gain = level + across * f32(np.int32(i % index(SIZE))) + down * f32(np.int32(i // index(SIZE)))
+        j, k = i + area, i + area + area
+        packed[i] = (
+            _byte(canvas[i] * red * gain + noise * specks[i] + haze)
+            | _byte(canvas[j] * green * gain + noise * specks[j] + haze) << 8
+            | _byte(canvas[k] * blue * gain + noise * specks[k] + haze) << 16
+        )
+    for i in range(SIZE * SIZE // 4):
+        a, b, c, d = packed[index(4 * i)], packed[index(4 * i + 1)], packed[index(4 * i + 2)], packed[index(4 * i + 3)]
+        out[index(3 * i)], out[index(3 * i + 1)], out[index(3 * i + 2)] = (
+            a | b << 24,
+            b >> 8 | c << 16,
+            c >> 16 | d << 8,
+        )
 
 
-@kernel
-def _byte(value: np.float32) -> np.uint8:
-    return np.uint8(np.int32(min(max(value, f32(0)), f32(255))))
+@inline_kernel
+def _byte(value: float) -> np.int32:
+    return np.int32(min(max(value, f32(0)), f32(255)))

@@ -34,7 +34,7 @@ class Rewarder:
     """r = a1 r_tool + a2 r_target + a3 r_task (Eq. 8), and our additions to it.
 
     r_tool and r_target are how much nearer the tool came to the object, and the object to the target, in steps.
-    The route term is the same measure taken round the obstacles.
+    The route term is the same measure taken round the obstacles; a step that fails never gains by it.
     """
 
     def __init__(self, task: Task, weights: Reward) -> None:
@@ -51,7 +51,7 @@ class Rewarder:
             total += weight * (distance(before, *pair) - distance(after, *pair)) / self._step
         if weights.route:
             gained = (self._routes.lengths(before) - self._routes.lengths(after)) / self._step
-            total += weights.route * gained.clip(-_MOST_STEPS, _MOST_STEPS)
+            total += weights.route * gained.clip(-_MOST_STEPS, _MOST_STEPS * (self._endings[outcomes] >= 0))
         if weights.clearance_cost:
             closeness = np.clip(1 - obstacle_gaps(after, self._parts) / weights.clearance, 0, 1)
             total -= weights.clearance_cost * closeness**2

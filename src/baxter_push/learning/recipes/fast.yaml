@@ -1,9 +1,11 @@
 # The default: multi-step Q-learning on the simulator's state, then distilled into the pixel network.
-reward: {tool: 0, target: 0, route: 0.1, step_cost: 0.1, success: 0.5, failure: 1.5, clearance_cost: 0.1}
+# Dithering for ever costs step_cost / (1 - discount). A failure costs only a little more, or the policy would balk
+# at narrow gaps.
+reward: {tool: 0, target: 0, route: 0.1, step_cost: 0.1, success: 0.5, failure: 0.9, clearance_cost: 0.05}
 practice:
   scenes: {obstacles: [2, 4]}
   rules: {success_radius: 0.014, max_actions: 100}
-  physics: {move_noise: 0.001}
+  physics: {move_noise: 0.0005}
   look: {variety: 1.0, camera_shift: 0.04, camera_roll: 3.0, camera_zoom: 0.05, parallax: 0.12}
 dqn:
   observe: state
@@ -16,7 +18,7 @@ dqn:
   cut_returns: true
   target_rate: 0.03
   optimiser: {rate: 0.002, anneal: true, batch: 512}
-  exploration: {episodes: [200, 3000], floor: 0.15}
+  exploration: {episodes: [200, 3000], floor: 0.15, skew: 2.0, gain: 0.004}  # A gentle field: some collisions teach.
 distillation: {updates: 5000}
 in_cell:  # Through a cell's camera there is no state to learn from first.
   distillation: {updates: 0}

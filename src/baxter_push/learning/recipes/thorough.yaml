@@ -4,7 +4,7 @@ practice:
   scenes: {obstacles: [2, 5], long_share: 0.06, round_share: 0.06, distractors: 1, distractor_share: 0.15}
   disturbances: {object: 0.1, obstacle: 0.08, target: 0.1}
 dqn:
-  steps: 9000000
+  steps: 4000000
   replay: 400000
   optimiser: {rate: 0.001, matrix_rate: 0.004}
-distillation: {updates: 24000}
+distillation: {updates: 20000}
