@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from baxter_push.motion.carry import loaded_scene
 from baxter_push.motion.kinematics import Arm
 from baxter_push.motion.mover import Watch
 from baxter_push.motion.planning import Trajectory
@@ -20,6 +21,9 @@ class BuiltinTable:
         self._arm, self._lab, self._task = arm, lab, world.task
         self._pusher, self._viewer = Pusher(world.task, world.physics), Viewer(1, world, rng)
         self._joints = np.array(arm.robot.posture)
+        rehearsal = loaded_scene(np.zeros(2), world.task)  # Compiles the kernels now, and not in mid-move.
+        self._pusher.push(rehearsal, np.zeros((1, 2)))
+        self._viewer.pictures(rehearsal)
 
     def set_scene(self, scenes: np.ndarray, joints: np.ndarray) -> None:
         self.scenes, self._joints, self.collided, self.untouched = scenes.copy(), joints, False, True
