@@ -91,9 +91,11 @@ def _halting_time(cell: CellClient, fake: FakeBaxter, cause: Callable[[], None],
         with contextlib.suppress(MotionError):
             cell.push(4 * (trial % 2))
 
-    fake.troubles, count, pushing = Troubles(), len(fake.commands), threading.Thread(target=push)
+    fake.troubles, pushing = Troubles(), threading.Thread(target=push)
     cell.resume()
     time.sleep(0.3)
+    cell.home()
+    count = len(fake.commands)
     pushing.start()
     while len(fake.commands) < count + 2 and pushing.is_alive():
         time.sleep(0.001)

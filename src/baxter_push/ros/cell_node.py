@@ -46,7 +46,7 @@ def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, st
     mover, sensors = Mover(arm, planner, table, config.task), SimulatedSensors(table, arm, lab, sensor_rng)
     scenes = SceneServices(table, mover, arm, sensors, config, scene_rng)
     server = PushServer(mover, sensors)
-    scenes.advertise(server.moving)
+    scenes.advertise(server)
     return server, planner.name
 
 

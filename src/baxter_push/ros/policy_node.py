@@ -62,8 +62,9 @@ class PolicyNode:
             cell.refresh()
             self._policy.decide(cell.picture())  # So that a wrong camera is refused before anything moves.
             cell.home()
-        elif not cell.truth().untouched:
-            cell.set_scene()
+        else:
+            truth = cell.truth()
+            cell.set_scene(truth.scenes if truth.untouched else None)
         episode = run_episode(
             cell, self._policy, self._config.rules, cell.truth if cell.simulated else None, self._show
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from typing import Any, Callable, Protocol
 
 import actionlib
@@ -19,6 +20,7 @@ from baxter_push.ros.subscriptions import without_delay
 from baxter_push.srv import Home, HomeResponse, Look, LookResponse
 
 _FEEDBACK_STEP = 0.25
+_STOP_SECONDS = 3.0
 
 
 class Sensors(Protocol):
@@ -34,7 +36,7 @@ class PushServer:
 
     def __init__(self, mover: Mover, sensors: Sensors) -> None:
         self._mover, self._sensors = mover, sensors
-        self.moving = threading.Lock()
+        self.moving, self._no_pushes_until = threading.Lock(), 0.0
         self._halts, self._halt_reason = 0, MotionError(Fault.STOPPED, "")
         without_delay("push")
         self._server = actionlib.SimpleActionServer("push", PushAction, self._push, auto_start=False)
@@ -51,9 +53,15 @@ class PushServer:
         self._halts += 1
 
     def _stop(self, _: Any) -> TriggerResponse:
+        """Pushes are refused for a moment afterwards, so that it also ends an episode that is between two of them."""
+        self._no_pushes_until = time.monotonic() + _STOP_SECONDS
         if self._halt_reason.fault == Fault.STOPPED:
             self.halt(Fault.STOPPED, "stopped by the stop service")
         return TriggerResponse(True, "stopped")
+
+    def release(self) -> None:
+        """Homing, or setting a scene, starts afresh after a stop."""
+        self._no_pushes_until = 0.0
 
     def _look(self, request: Any) -> LookResponse:
         return LookResponse(self._sensors.look(request.cloud), Point(*self._mover.whereabouts()))
@@ -64,11 +72,13 @@ class PushServer:
 
         def watch(progress: float) -> None:
             nonlocal reported
+            if time.monotonic() < self._no_pushes_until:
+                raise self._halt_reason
             if server.is_preempt_requested():
                 raise MotionError(Fault.PREEMPTED, "cancelled, or replaced by another goal")
             if caller not in self._clients():
                 raise MotionError(Fault.CLIENT_LOST, f"the client {caller} has gone")
-            if progress >= reported + _FEEDBACK_STEP:
+            if reported < progress >= min(1.0, reported + _FEEDBACK_STEP):
                 reported = progress
                 server.publish_feedback(PushFeedback(progress))
 
@@ -83,6 +93,7 @@ class PushServer:
         return [connection.callerid_pub for connection in connections]
 
     def _home(self, request: Any) -> HomeResponse:
+        self.release()
         left = threading.Event()
 
         def watch(_: float) -> None:

@@ -1,6 +1,7 @@
 """The Baxter driver, through the real SDK, against a fake robot that is made to go wrong."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import time
@@ -8,14 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import actionlib
 import numpy as np
+import psutil
 import pytest
 import rospy
-from baxter_push.msg import PushAction, PushGoal
+from baxter_push.msg import PushAction, PushActionResult, PushGoal
 from baxter_push.srv import RunPolicy
 from launching import CONFIG, all_gone, call, launch, needs_sdk, until
 from std_srvs.srv import Trigger
 
 from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.ros import processes
 from baxter_push.ros.fake_baxter import FakeBaxter, Troubles
 from baxter_push.task.scene import xy
 
@@ -113,9 +116,12 @@ class TestOneLaunch:
         time.sleep(0.3)
         assert cell.push(0) == pytest.approx(start + (-0.01, 0), abs=0.005)
 
-    def test_stop(self, cell, fake):
+    @pytest.mark.parametrize("service", ["/baxter_push/stop", "/baxter_push/baxter/stop"])
+    @pytest.mark.parametrize("between_pushes", [False, True])
+    def test_stop(self, cell, fake, service, between_pushes):
         with episode_under_way(fake) as pending:
-            assert call("/baxter_push/stop", Trigger).success
+            until(lambda: (time.monotonic() - fake.commands[-1][0] > 0.04) == between_pushes)
+            assert call(service, Trigger).success
             assert pending.result(5).outcome == "stopped"
         assert quiet(fake)
 
@@ -146,8 +152,6 @@ class TestOneLaunch:
         )
         fake.troubles.blocked = True  # So that the push lasts long enough to be interrupted.
         results = []
-        from baxter_push.msg import PushActionResult
-
         listener = rospy.Subscriber("/baxter_push/baxter/push/result", PushActionResult, results.append)
         count, client = len(fake.commands), subprocess.Popen([sys.executable, "-c", script])
         until(lambda: len(fake.commands) > count)
@@ -195,3 +199,55 @@ def test_a_simulated_run_beside_a_robot_never_touches_it(fake):
         topics = dict(rospy.get_published_topics())
     assert "/baxter_push/builtin/tf" in topics
     assert len(fake.commands) == count and "left_hand_link" not in rospy.get_param("/robot_description")
+
+
+@pytest.mark.parametrize("victim", ["rosmaster", "launch"])
+def test_losing_the_master_or_the_launch_answers_the_caller_and_leaves_no_process(victim):
+    """On a master of its own, with the fake robot as a node."""
+    uri, quietly = (
+        f"http://127.0.0.1:{processes.free_port()}",
+        {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True},
+    )
+
+    def start(*command):
+        return processes.start(command, env={**os.environ, "ROS_MASTER_URI": uri}, **quietly)
+
+    def wait_for(process, text):
+        assert any(text in line for line in process.stdout)
+
+    master = start("rosmaster", "--core", "-p", uri.rpartition(":")[2])
+    robot = start("rosrun", "baxter_push", "fake_baxter")
+    try:
+        until(lambda: start("rosparam", "get", "/fake_baxter").wait() == 0)
+        launched = start(
+            "roslaunch", "baxter_push", "run_policy.launch", "cell:=baxter", "planner:=ik", "video_device:=none"
+        )
+        until(lambda: start("rosservice", "info", RUN).wait() == 0)
+        family, commands = (
+            psutil.Process(launched.pid).children(recursive=True),
+            start("rostopic", "echo", "/robot/limb/left/joint_command/mode"),
+        )
+        caller = start("rosservice", "call", RUN)
+        wait_for(commands, "1")
+        (master if victim == "rosmaster" else launched).kill()
+        assert "link_lost" in caller.communicate(timeout=5)[0] and all_gone(family)
+    finally:
+        for process in (robot, master, commands, launched):
+            processes.stop(process)
+
+
+def test_doctor_names_what_is_wrong_with_a_robot(fake):
+    fake.troubles = Troubles(skew=2.0, estop=True)
+    result = subprocess.run(
+        ["baxter-push", "doctor", "--robot", "--calibration", "none.yaml"], capture_output=True, text=True
+    )
+    verdicts = {line[6:].partition(":")[0]: line for line in result.stdout.splitlines()}
+    assert result.returncode and {name for name, line in verdicts.items() if line.startswith("ok")} == {
+        "master",
+        "names",
+        "camera",
+        "Kinect",
+    }
+    assert (
+        "NTP" in verdicts["clock"] and "e-stop" in verdicts["robot"] and "calibrate.launch" in verdicts["calibration"]
+    )

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import rosgraph
 import rospy
+import torch
 from baxter_push.msg import PushAction, PushGoal
 from baxter_push.srv import Home, RunPolicy
 from launching import CONFIG, call, launch, needs_moveit, needs_sdk, until
@@ -33,6 +34,7 @@ CELLS = [
 @pytest.fixture(scope="module", params=CELLS, ids="-".join)
 def running(request):
     name, planner = request.param
+    rospy.names.get_resolved_mappings()["/baxter_push/baxter/kinect/points"] = "/kinect2/sd/points"
     with contextlib.ExitStack() as stack:
         fake = stack.enter_context(contextlib.closing(FakeBaxter(CONFIG))) if name == "baxter" else None
         cell = stack.enter_context(launch("run_policy", cell=name, planner=planner)).cell(name)
@@ -82,8 +84,6 @@ def test_the_picture_is_from_after_the_move(cell):
     policy = Policy.load()
 
     def seen():
-        import torch
-
         return policy.network.eye(torch.from_numpy(policy.aligned(cell.picture()[None]))).positions[0, 0].numpy()
 
     for action in (0, 0, 4, 4, 4):
@@ -112,8 +112,6 @@ def test_standard_topics_and_frames(cell):
 
 
 def test_the_cloud_shows_red_as_red(cell):
-    if cell.fake:
-        pytest.skip("a real cell's cloud is on the driver's own topic, which the transfer suite reads")
     colours = cell.cloud().colours.astype(int)
     red, blue = (colours[:, 0] > colours[:, 2] + 100), (colours[:, 2] > colours[:, 0] + 100)
     assert red.sum() > 1.4 * blue.sum() > 200

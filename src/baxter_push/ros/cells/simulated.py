@@ -16,6 +16,7 @@ from baxter_push.motion.kinematics import Arm
 from baxter_push.motion.mover import Driver, Mover
 from baxter_push.ros.frames import CAMERA_FRAME, KINECT_FRAME, Frames
 from baxter_push.ros.messages import header, to_camera_info, to_cloud, to_image
+from baxter_push.ros.push_server import PushServer
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import KINECT, Lab
 from baxter_push.srv import GetScene, GetSceneResponse, SetScene, SetSceneResponse
@@ -88,8 +89,8 @@ class SceneServices:
         self._config, self._rng = config, rng
         self._lay_out("")
 
-    def advertise(self, moving: threading.Lock) -> None:
-        self._moving = moving
+    def advertise(self, server: PushServer) -> None:
+        self._server = server
         rospy.Service("set_scene", SetScene, self._set)
         rospy.Service("get_scene", GetScene, self._get)
 
@@ -108,12 +109,13 @@ class SceneServices:
         return self._sensors.look(False)
 
     def _set(self, request: Any) -> SetSceneResponse:
-        with self._moving:
+        with self._server.moving:
+            self._server.release()
             try:
                 return SetSceneResponse(True, "set", self._lay_out(request.scene))
             except BaxterPushError as error:
                 return SetSceneResponse(False, str(error), rospy.Time.now())
 
     def _get(self, _: Any) -> GetSceneResponse:
-        with self._moving:
+        with self._server.moving:
             return GetSceneResponse(scene_to_json(self._table.scenes[0]), self._table.collided, self._table.untouched)

@@ -1,0 +1,43 @@
+"""Files written by version 1 of each format. They must open, unchanged, in every later release."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from examples import FIXTURES
+
+from baxter_push.evaluation.training import complete, open_run
+from baxter_push.learning.checkpoints import load_checkpoint
+from baxter_push.learning.settings import TrainingSettings
+from baxter_push.policy.policy import Policy
+from baxter_push.transfer.pairs import read_pairs
+
+
+def test_policy(task):
+    policy, picture = (
+        Policy.load(FIXTURES / "policy-1.safetensors", task),
+        read_pairs(FIXTURES / "pairs-1", task).real[0],
+    )
+    assert policy.decide(picture).q == pytest.approx([-0.05827, -0.06073, -0.0643, -0.05315, -0.07199], abs=1e-4)
+
+
+def test_checkpoint(tmp_path):
+    path = shutil.copy(FIXTURES / "checkpoint-1.safetensors", tmp_path / "checkpoint.safetensors")
+    settings = TrainingSettings.parse(json.loads(load_checkpoint(path)["settings"]), "fixture")
+    with open_run(settings, tmp_path, "test") as run:
+        assert run.recipe.stages[0].done == 32 and complete(run).episodes == 1
+
+
+def test_pairs(task):
+    pairs = read_pairs(FIXTURES / "pairs-1", task)
+    assert (pairs.size, pairs.lab, pairs.episodes.tolist()) == ((128, 128), "similar", [0])
+    assert pairs.scenes["obstacles"]["half_x"][0, :2] == pytest.approx([0.02, 0.04])
+
+
+def test_calibration():
+    from baxter_push.perception.calibration import Calibration
+
+    assert Calibration.load(FIXTURES / "kinect-1.yaml").pose[:3, 3] == pytest.approx(
+        np.array([-0.12, 0.8, 0.62]), abs=0.01
+    )
