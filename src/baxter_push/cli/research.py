@@ -24,6 +24,7 @@ _EXPERIMENTS = [
     "transfer",
     "pairs",
     "features",
+    "cubes",
 ]
 _BENCHMARKS = {
     **dict.fromkeys(("steps", "replay", "decision", "cubes", "commands", "learning"), "evaluation.bench.python"),

@@ -23,13 +23,13 @@ def as_it_appears(scenes: np.ndarray, projections: np.ndarray, task: Task) -> np
     """The scenes that would put everything at the same pixels from the task's own camera.
 
     A picture cannot tell a moved camera from a moved scene, so these are the labels that can be learned exactly.
+    The flat target moves with the cubes' plane too, so that its parallax is learned and does not shift the goal.
     """
-    apparent, own = scenes.copy(), camera.projection_of(task.camera)
-    for height, names in ((task.cube / 2, ("tool", "object", "obstacles", "distractors")), (0.0, ("target",))):
-        shift = np.linalg.inv(camera.plane_to_pixels(own, height)) @ camera.plane_to_pixels(projections, height)
-        for name in names:
-            points = xy(scenes[name])
-            place(apparent[name], camera.transform(shift, points.reshape(len(scenes), -1, 2)).reshape(points.shape))
+    apparent, own, height = scenes.copy(), camera.projection_of(task.camera), task.cube / 2
+    shift = np.linalg.inv(camera.plane_to_pixels(own, height)) @ camera.plane_to_pixels(projections, height)
+    for name in (*KEYPOINTS, "obstacles", "distractors"):
+        points = xy(scenes[name])
+        place(apparent[name], camera.transform(shift, points.reshape(len(scenes), -1, 2)).reshape(points.shape))
     return apparent
 
 

@@ -6,6 +6,7 @@ from typing import Iterator, NamedTuple
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from baxter_push.motion.cell import Cloud
 from baxter_push.perception import icp
@@ -148,7 +149,7 @@ class _Patch:
         indices = np.flatnonzero(left)
         xy = self.points[indices, :2]
         some = xy[:: 1 + len(xy) // 150]
-        crowd = (np.linalg.norm(some[:, None] - xy, axis=2) < 0.25 * self._side).sum(axis=1)
+        crowd = (cdist(some, xy[:: 1 + len(xy) // 1000]) < 0.25 * self._side).sum(axis=1)
         core = some[crowd >= 0.75 * np.percentile(crowd, 90)]
         end = core[np.linalg.norm(core - core.mean(axis=0), axis=1).argmax()]
         apart = np.linalg.norm(self.points[:, :2] - end, axis=1)

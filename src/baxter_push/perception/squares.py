@@ -19,7 +19,7 @@ def into_square(points: np.ndarray, pose: np.ndarray) -> np.ndarray:
 
 def reach_of(points: np.ndarray, pose: np.ndarray) -> np.ndarray:
     """Half the side of the smallest square, at that pose, that holds each point."""
-    return np.abs(into_square(points, pose)).max(axis=1)
+    return np.maximum(*np.abs(into_square(points, pose)).T)
 
 
 def fit_square(hits: np.ndarray, misses: np.ndarray, seed: np.ndarray, side: float, span: float) -> np.ndarray:

@@ -17,7 +17,7 @@ from baxter_push.task.geometry import PICTURE_SIZE
 
 MAX_PICTURE_SIDE = 8192
 _Row = Tuple[float, float, float]
-_MOST_SAMPLES = 4
+_MOST_SAMPLES = 2  # Along each axis. Each sample is itself a blend of four pixels.
 
 
 class View(Settings):

@@ -1,6 +1,6 @@
 """Every experiment, by name."""
 
-from baxter_push.evaluation.experiments import curation, field, generalisation, sim_to_sim
+from baxter_push.evaluation.experiments import curation, field, generalisation, locating, sim_to_sim
 
 EXPERIMENTS = {
     "curation-pixels": curation.from_pixels,
@@ -12,4 +12,5 @@ EXPERIMENTS = {
     "transfer": sim_to_sim.methods,
     "pairs": sim_to_sim.pair_counts,
     "features": sim_to_sim.features,
+    "cubes": locating.run,
 }

@@ -1,0 +1,82 @@
+"""How well cubes are located from the stand-in lab's Kinect. The paper gives no such figure."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Callable
+
+import numpy as np
+
+from baxter_push.config import Config
+from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.evaluation.experiments.jobs import Job
+from baxter_push.evaluation.experiments.report import Findings
+from baxter_push.evaluation.experiments.study import Study
+from baxter_push.evaluation.plots import panels, png
+from baxter_push.learning.run import POLICY_FILE
+from baxter_push.motion.carry import StandInOperator
+from baxter_push.policy.policy import Policy
+from baxter_push.sim.rollout import Viewer
+from baxter_push.sim.simulator import Simulator
+from baxter_push.task.scene import obstacles_of
+
+
+def _midway(config: Config, policy: Policy, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Scenes from random moments of the policy's episodes."""
+    simulator = Simulator(config.world, scoring_scenes(count, config.world, config.seed), rng)
+    drive, moments = Viewer(count, config.world, rng).driver(policy.q_values), rng.integers(45, size=count)
+    scenes, running = simulator.scenes.copy(), np.ones(count, bool)
+    for step in range(moments.max()):
+        running &= (simulator.step(drive(simulator.scenes, np.arange(count))).outcomes == 0) & (step < moments)
+        scenes[running] = simulator.scenes[running]
+    return scenes
+
+
+def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
+    from baxter_push.perception.scenes import SceneReader, calibrate
+
+    rng, errors, missed, false = np.random.default_rng(config.seed), [], 0, 0
+    with open_cell("gazebo", config) as cell:
+        calibration = calibrate(
+            cell, StandInOperator(cell, config.world, rng), config.world, config.perception, config.robot.table_origin
+        )
+        reader = SceneReader(calibration, config.task, config.perception)
+        for scene in _midway(config, Policy.load(folder / POLICY_FILE), episodes, rng)[:, None]:
+            cell.set_scene(scene)
+            cubes, truth = reader.cubes(calibration.corrected(cell.cloud())), cell.truth().scenes[0]
+            for role, body in [("object", truth["object"]), *(("obstacle", each) for each in obstacles_of(truth))]:
+                apart = {cube: np.hypot(cube.x - body["x"], cube.y - body["y"]) for cube in cubes if cube.role == role}
+                match = next((cube for cube, gap in apart.items() if gap < config.task.cube / 2), None)
+                missed += match is None
+                if match:
+                    cubes.remove(match)
+                    errors.append(
+                        (
+                            1000 * float(apart[match]),
+                            abs(float(np.angle(np.exp(4j * (match.yaw - body["yaw"])), deg=True))) / 4,
+                        )
+                    )
+            false += len(cubes)
+    return {"errors": errors, "missed": missed, "false": false}
+
+
+def run(study: Study) -> Findings:
+    arguments = {"episodes": study.episodes or 200, "open_cell": study.open_cell}
+    config = study.config(own={"scenes": {"obstacles": (2, 4)}, "cell": {"lab": "similar"}})
+    ((data, _),) = study.runner.run([Job("locating", _locate, config, arguments, study.policy_file())])
+    errors, (figure, axes) = np.array(data["errors"]), panels(2)
+    for axis, values, label in zip(axes, errors.T, ("position error (mm)", "yaw error (degrees)")):
+        axis.hist(values, 30)
+        axis.set(xlabel=label, ylabel="cubes")
+    millimetres, degrees = np.percentile(errors, 95, axis=0)
+    row = {
+        "cubes": len(errors) + data["missed"],
+        "found": f"{len(errors) / (len(errors) + data['missed']):.1%}",
+        "false": data["false"],
+        "95th percentile": f"{millimetres:.1f} mm, {degrees:.1f}°",
+    }
+    method = (
+        "Sim-to-sim: one cloud each of scenes in mid-episode. The errors include the calibration's, and so the "
+        "arm's bias."
+    )
+    return Findings("Locating cubes", method, [row], {"errors.png": png(figure)})
