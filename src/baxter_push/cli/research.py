@@ -27,7 +27,9 @@ _EXPERIMENTS = [
     "cubes",
 ]
 _BENCHMARKS = {
-    **dict.fromkeys(("steps", "replay", "decision", "cubes", "commands", "learning"), "evaluation.bench.python"),
+    **dict.fromkeys(
+        ("steps", "replay", "decision", "cubes", "commands", "transfer", "learning"), "evaluation.bench.python"
+    ),
     **dict.fromkeys(("simulated", "fake_robot"), "ros.bench"),
 }
 

@@ -12,6 +12,7 @@ from baxter_push.memory import keep_freed_memory
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.rollout import Played, Viewer, play
 from baxter_push.sim.settings import WorldSettings
+from baxter_push.sim.simulator import Simulator
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.rules import Outcome
 
@@ -60,3 +61,15 @@ def score_policy(
     failed = np.flatnonzero(played.outcomes != Outcome.SUCCESS)[:failures].tolist()
     films = play_policy(policy, scenes, world, seed, failed)[1] if failed else []
     return Score.of(played.outcomes, played.actions), dict(zip(failed, films))
+
+
+def midway_scenes(policy: Policy, count: int, world: WorldSettings, seed: int) -> np.ndarray:
+    """Scenes from random moments of the policy's episodes."""
+    rng = np.random.default_rng(seed)
+    simulator = Simulator(world, scoring_scenes(count, world, seed), rng)
+    drive, moments = Viewer(count, world, rng).driver(policy.q_values), rng.integers(45, size=count)
+    scenes, running = simulator.scenes.copy(), np.ones(count, bool)
+    for step in range(moments.max()):
+        running &= (simulator.step(drive(simulator.scenes, np.arange(count))).outcomes == 0) & (step < moments)
+        scenes[running] = simulator.scenes[running]
+    return scenes

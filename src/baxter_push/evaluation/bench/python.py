@@ -15,8 +15,9 @@ import gymnasium
 import numpy as np
 
 from baxter_push.config import Config, load_config
+from baxter_push.evaluation import transferring
 from baxter_push.evaluation.bench.timing import Row, seconds_for, stepper
-from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.evaluation.episodes import midway_scenes, scoring_scenes
 from baxter_push.learning.observers import CameraObserver
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.replay import Replay
@@ -24,11 +25,15 @@ from baxter_push.memory import keep_freed_memory
 from baxter_push.motion.cell import Cloud
 from baxter_push.policy.policy import Policy
 from baxter_push.sim import kinect
+from baxter_push.sim.appearance import plain_appearance, set_projection
 from baxter_push.sim.labs import lab_named
+from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.rollout import Viewer, play
 from baxter_push.sim.settings import RANDOM_LOOK
+from baxter_push.task.camera import projection_of
 from baxter_push.task.geometry import PICTURE_SIZE
 from baxter_push.task.scene import SCENE
+from baxter_push.transfer.pairs import Pairs
 
 _NO_PEER = "not installed: see the bench extra"
 _PAPERS_RATE = 0.85
@@ -128,6 +133,24 @@ def cubes(config: Config) -> Iterator[Row]:
         cloud = valid_cloud(*kinect.measure(*kinect.trace(*kinect.solids_of(scene, task, lab)), rng))
         times.append(seconds_for(partial(locate, cloud), 0))
     yield Row("a 512x424 cloud to poses, with no calibration", 1000 * float(np.mean(times)), "ms")
+
+
+def transfer(config: Config) -> Iterator[Row]:
+    policy, appearance = Policy.load(), plain_appearance(config.task)
+    set_projection(appearance, projection_of(lab_named("distinct", config.task).camera))
+    for count in (400, 4000):
+        scenes = midway_scenes(policy, count, config.world, config.seed)
+        pairs = Pairs(
+            Renderer(config.task).render(scenes, appearance),
+            scenes,
+            np.arange(count) // 50,
+            (PICTURE_SIZE, PICTURE_SIZE),
+        )
+        yield Row(
+            f"the default transfer, {count} pairs",
+            transferring.transfer("align", policy, pairs, config, "").summary["seconds"],
+            "s",
+        )
 
 
 def commands(config: Config) -> Iterator[Row]:

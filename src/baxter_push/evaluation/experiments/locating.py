@@ -8,7 +8,7 @@ from typing import Any, Callable
 import numpy as np
 
 from baxter_push.config import Config
-from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.evaluation.episodes import midway_scenes
 from baxter_push.evaluation.experiments.jobs import Job
 from baxter_push.evaluation.experiments.report import Findings
 from baxter_push.evaluation.experiments.study import Study
@@ -16,20 +16,7 @@ from baxter_push.evaluation.plots import panels, png
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.motion.carry import StandInOperator
 from baxter_push.policy.policy import Policy
-from baxter_push.sim.rollout import Viewer
-from baxter_push.sim.simulator import Simulator
 from baxter_push.task.scene import obstacles_of
-
-
-def _midway(config: Config, policy: Policy, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Scenes from random moments of the policy's episodes."""
-    simulator = Simulator(config.world, scoring_scenes(count, config.world, config.seed), rng)
-    drive, moments = Viewer(count, config.world, rng).driver(policy.q_values), rng.integers(45, size=count)
-    scenes, running = simulator.scenes.copy(), np.ones(count, bool)
-    for step in range(moments.max()):
-        running &= (simulator.step(drive(simulator.scenes, np.arange(count))).outcomes == 0) & (step < moments)
-        scenes[running] = simulator.scenes[running]
-    return scenes
 
 
 def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
@@ -41,7 +28,7 @@ def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[...
             cell, StandInOperator(cell, config.world, rng), config.world, config.perception, config.robot.table_origin
         )
         reader = SceneReader(calibration, config.task, config.perception)
-        for scene in _midway(config, Policy.load(folder / POLICY_FILE), episodes, rng)[:, None]:
+        for scene in midway_scenes(Policy.load(folder / POLICY_FILE), episodes, config.world, config.seed)[:, None]:
             cell.set_scene(scene)
             cubes, truth = reader.cubes(calibration.corrected(cell.cloud())), cell.truth().scenes[0]
             for role, body in [("object", truth["object"]), *(("obstacle", each) for each in obstacles_of(truth))]:
