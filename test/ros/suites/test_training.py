@@ -40,10 +40,8 @@ def test_a_mistyped_key_is_one_clear_line(tmp_path):
 
 
 def test_the_same_learner_trains_through_gazebo_from_a_policy(tmp_path):
-    changes = (
-        QUICK
-        + "dqn.curation.enabled=false dqn.steps=160 dqn.replay=300 practice.rules.max_actions=20 dqn.updates_per_step=0.1"
-    )
+    changes = QUICK + "dqn.steps=160 dqn.replay=300 dqn.updates_per_step=0.1 "
+    changes += "dqn.curation.enabled=false practice.rules.max_actions=20"
     with launch("train_sim", tmp_path, cell="gazebo", planner="ik", out="run", policy=SHIPPED, set=changes) as started:
         started.finish()
     last = json.loads((tmp_path / "run/history.json").read_text())[-1]

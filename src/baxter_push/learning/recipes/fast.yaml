@@ -9,7 +9,7 @@ practice:
   look: {variety: 1.0, camera_shift: 0.04, camera_roll: 3.0, camera_zoom: 0.05, parallax: 0.12}
 dqn:
   observe: state
-  steps: 1200000
+  steps: 1000000
   environments: 256
   updates_per_step: 0.008
   replay: 200000
@@ -19,7 +19,7 @@ dqn:
   target_rate: 0.03
   optimiser: {rate: 0.002, anneal: true, batch: 512}
   exploration: {episodes: [200, 3000], floor: 0.15, skew: 2.0, gain: 0.004}  # A gentle field: some collisions teach.
-distillation: {updates: 5000}
+distillation: {updates: 4000}
 in_cell:  # Through a cell's camera there is no state to learn from first.
   distillation: {updates: 0}
   dqn:
