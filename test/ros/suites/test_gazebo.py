@@ -71,6 +71,13 @@ class TestOneLaunch:
         assert truth.collided == hit
         assert truth.scenes["object"]["y"][0] == pytest.approx(0.21, abs=0.002)
 
+    def test_untouched_cubes_do_not_creep(self, cell):
+        start = scenes(1, obstacles=(4, 4))
+        cell.set_scene(start)
+        for action in [0, 4] * 20:
+            cell.push(action)
+        assert xy(cell.truth().scenes["obstacles"][0, :4]) == pytest.approx(xy(start["obstacles"][0, :4]), abs=5e-5)
+
     def test_it_listens_and_talks_on_loopback_only(self, started, cell):
         connections = [c for child in started.family() for c in child.net_connections("inet")]
         addresses = {address.ip for c in connections for address in (c.laddr, c.raddr) if address}

@@ -9,6 +9,8 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+_RESTING_DEPTH = 0.0002  # With none, a resting cube loses and regains its contacts, and creeps.
+
 
 def add(parent: Element, tag: str, content: Any = None, **attributes: str) -> Element:
     """A child element. A dict becomes children, and a sequence becomes words."""
@@ -39,7 +41,7 @@ def surface(friction: float) -> dict[str, Any]:
     """Where two surfaces meet, the lower friction counts."""
     return {
         "friction": {"ode": {"mu": friction, "mu2": friction}},
-        "contact": {"ode": {"max_vel": 0.05, "min_depth": 0}},
+        "contact": {"ode": {"max_vel": 0.05, "min_depth": _RESTING_DEPTH}},
     }
 
 
