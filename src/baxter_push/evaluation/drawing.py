@@ -47,7 +47,7 @@ def write_gif(path: Path, films: Iterable[Film]) -> None:
             annotate(picture, q, f"{step}: {film.outcome}" if step == last else str(step))
             for step, (picture, q) in enumerate(zip(film.pictures, film.q))
         ]
-        palette = Image.fromarray(np.vstack(drawn[:: max(1, last // 3)])).quantize(96, Image.Quantize.MAXCOVERAGE)
+        palette = Image.fromarray(np.vstack(drawn[:: max(1, last // 3)])).quantize(250, Image.Quantize.MEDIANCUT)
         frames += [Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in drawn]
         durations += [_FRAME_MS] * last + [_LAST_MS]
     file = io.BytesIO()
