@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.13)
 project(baxter_push)
 
+# The files in scripts/ set up a checkout, and are of no use once installed.
+#catkin_lint: ignore uninstalled_script
+
 find_package(catkin REQUIRED COMPONENTS
   actionlib_msgs
   geometry_msgs
@@ -34,4 +37,5 @@ if(CATKIN_ENABLE_TESTING)
   add_rostest(test/ros/gazebo.test)
   add_rostest(test/ros/training.test)
   add_rostest(test/ros/transfer.test)
+  add_rostest(test/ros/workspace.test)
 endif()

@@ -16,6 +16,7 @@ if(GZSERVER)
   add_dependencies(${PROJECT_NAME}_lock_step ${${PROJECT_NAME}_EXPORTED_TARGETS})
   target_compile_features(${PROJECT_NAME}_lock_step PRIVATE cxx_std_17)
   target_compile_definitions(${PROJECT_NAME}_lock_step PRIVATE BOOST_BIND_GLOBAL_PLACEHOLDERS)
+  #catkin_lint: ignore_once missing_directory external_directory
   target_include_directories(${PROJECT_NAME}_lock_step SYSTEM PRIVATE
     ${gazebo_includes} "${gazebo_root}/include" ${catkin_INCLUDE_DIRS})
   # Gazebo's own symbols come from the gzserver that loads the plugin.
