@@ -12,7 +12,7 @@ from baxter_push.motion.kinematics import Arm
 from baxter_push.motion.mover import Watch
 from baxter_push.motion.planning import PERIOD, Trajectory
 
-_AT_REST = 0.0003  # Metres that the tool still moves in a period.
+_AT_REST = 0.0005  # Metres that the tool still moves in a period.
 _SETTLE_SECONDS = 0.4
 _STATUS_SECONDS = 1.0
 _NO_HOLD = (Fault.ESTOP, Fault.DISABLED, Fault.CUFF, Fault.STALE_STATE, Fault.CLOCK_SKEW, Fault.LINK_LOST)

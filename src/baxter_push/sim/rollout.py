@@ -17,6 +17,7 @@ Driver = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # Is shown the episodes, their pictures and their Q-values.
 Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 _PICTURE_BATCH = 64
+_STOCK = 256  # Appearances are drawn in bulk, as one costs nearly as much.
 
 
 class Played(NamedTuple):
@@ -50,12 +51,14 @@ class Viewer:
         self._settings, self.rng = settings, rng
         self._renderer = Renderer(settings.task, textured=settings.look.variety > 0)
         self.appearances = draw_appearances(episodes, settings.task, settings.look, rng)
+        self._stock = self.appearances[:0]
 
     def renew(self, which: np.ndarray) -> None:
         """New appearances where the mask is set."""
-        settings = self._settings
-        if which.any():
-            self.appearances[which] = draw_appearances(int(which.sum()), settings.task, settings.look, self.rng)
+        settings, count = self._settings, int(which.sum())
+        if len(self._stock) < count:
+            self._stock = draw_appearances(max(count, _STOCK), settings.task, settings.look, self.rng)
+        self.appearances[which], self._stock = self._stock[:count], self._stock[count:]
 
     def pictures(self, scenes: np.ndarray, episodes: np.ndarray | None = None) -> np.ndarray:
         appearances = self.appearances if episodes is None else self.appearances.take(episodes)
