@@ -11,7 +11,7 @@ from baxter_push.sim.contacts import CONTACT, MOTION, SQUARE_MEAN_RADIUS, find_c
 from baxter_push.sim.settings import Physics
 from baxter_push.task.geometry import Task
 from baxter_push.task.scene import MAX_DISTRACTORS, Record, bodies_of
-from baxter_push.task.shapes import gap, obstacle_gap
+from baxter_push.task.shapes import gap, obstacle_gap, tool_gap
 
 GRAVITY = 9.81
 _SUB_STEP = 0.00126
@@ -44,6 +44,8 @@ def _push_all(scenes: np.ndarray, moves: np.ndarray, parts: np.ndarray, friction
         steps = max(1, math.ceil(length / _SUB_STEP))
         slides = math.ceil(coast / _SUB_STEP) if length > 0 else 0
         room = 0.0  # A lower bound, so that obstacles are measured only when they could be in reach.
+        if min(_free_way(scene, parts), obstacle_gap(scene, parts)) > length:
+            steps = slides = 0  # Nothing is in reach.
         for step in range(steps + slides):
             if step < steps:
                 _prepare(scene, motions, dx / steps, dy / steps, 0.0)
@@ -56,6 +58,15 @@ def _push_all(scenes: np.ndarray, moves: np.ndarray, parts: np.ndarray, friction
                 touched[i] |= room <= 0
         scene.tool.x, scene.tool.y = end_x, end_y
     return touched
+
+
+@kernel
+def _free_way(scene: Record, parts: np.ndarray) -> float:
+    """From the tool to the nearest cube that it can push."""
+    nearest = tool_gap(parts, scene.tool, scene.object)
+    for distractor in scene.distractors[: scene.distractor_count]:
+        nearest = min(nearest, tool_gap(parts, scene.tool, distractor))
+    return nearest
 
 
 @inline_kernel

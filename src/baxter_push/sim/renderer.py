@@ -177,7 +177,8 @@ def _expose(canvas: np.ndarray, look: Record, grain: np.ndarray, out: np.ndarray
     noise, haze, area = f32(255 * look.noise), f32(255 * look.haze + 0.5), index(SIZE * SIZE)
     red, green, blue = f32(255 * look.gain[0]), f32(255 * look.gain[1]), f32(255 * look.gain[2])
     across, down = f32(2 * look.gain_slope[0] / SIZE), f32(2 * look.gain_slope[1] / SIZE)
-    level, specks = f32(1 - look.gain_slope[0] - look.gain_slope[1]), grain[look.grain_offset :]
+    level = f32(1 - look.gain_slope[0] - look.gain_slope[1])
+    specks = grain[look.grain_offset :] if noise else canvas  # With no noise, read what is in the cache anyway.
     packed = canvas[3 * SIZE * SIZE :].view(np.uint32)
     for i in range(area):
         gain = level + across * f32(np.int32(i % index(SIZE))) + down * f32(np.int32(i // index(SIZE)))

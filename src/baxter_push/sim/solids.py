@@ -122,15 +122,17 @@ def _disc(look: Record, x: float, y: float, z: float, radius: float, shadow: boo
 
 @kernel
 def paint_arm(canvas: np.ndarray, look: Record, x: float, y: float, z: float, shadow: bool) -> None:
-    """The arm above a hand at (x, y, z), from the bottom up."""
+    """The arm above a hand at (x, y, z), from the bottom up. Its shadow is just two capsules: wrist and forearm."""
     start_x, start_y, start_z = x, y, z + 0.5 * look.arm[0].radius
-    for link in look.arm:
+    for number, link in enumerate(look.arm):
+        if shadow and number != 2 and number != len(look.arm) - 1:
+            continue
         end_x, end_y, end_z = x + link.end[0], y + link.end[1], z + link.end[2]
         one = _disc(look, start_x, start_y, start_z, link.radius, shadow)
         other = _disc(look, end_x, end_y, end_z, link.radius, shadow)
         if min(one[2], other[2]) > 0:
             if shadow:
-                fill_capsule(canvas, one, other, _BLACK, 0.7 * look.shadow, 2 * look.shadow_softness, 1.0)
+                fill_capsule(canvas, one, other, _BLACK, look.shadow, 2 * look.shadow_softness, 1.0)
             else:
                 fill_capsule(canvas, one, other, scaled(link.colour, 1.0), 1.0, look.edge_softness, look.ambient)
         start_x, start_y, start_z = end_x, end_y, end_z

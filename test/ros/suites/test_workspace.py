@@ -15,7 +15,10 @@ def workspace(tmp_path_factory):
     (folder / "src").mkdir()
     (folder / "src/baxter_push").symlink_to(ROOT)
     ours = ("PYTHONPATH", "CMAKE_PREFIX_PATH", "ROS_PACKAGE_PATH")
-    kept = {name: ":".join(part for part in os.environ.get(name, "").split(":") if "baxter_push" not in part) for name in ours}
+    kept = {
+        name: ":".join(part for part in os.environ.get(name, "").split(":") if "baxter_push" not in part)
+        for name in ours
+    }
     environment = {**os.environ, **kept}
     build = ["catkin_make", "install", "-DPYTHON_EXECUTABLE=/usr/bin/python3"]
     subprocess.run(build, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE)
@@ -26,7 +29,9 @@ def workspace(tmp_path_factory):
 def test_every_node_starts_by_rosrun_in_the_virtual_environment(workspace, space):
     folder, environment = workspace
     for node in sorted(path.name for path in (ROOT / "nodes").iterdir()):
-        line = f"source {folder / space}/setup.bash && rospack find baxter_push && rosrun baxter_push {node} _set:=sead=1"
+        line = (
+            f"source {folder / space}/setup.bash && rospack find baxter_push && rosrun baxter_push {node} _set:=sead=1"
+        )
         result = subprocess.run(["bash", "-c", line], env=environment, capture_output=True, text=True)
         assert result.stdout.startswith(str(folder)) and "did you mean 'seed'" in result.stderr, result.stderr
 
