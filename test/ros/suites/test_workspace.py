@@ -20,8 +20,8 @@ def workspace(tmp_path_factory):
         for name in ours
     }
     environment = {**os.environ, **kept}
-    build = ["catkin_make", "install", "-DPYTHON_EXECUTABLE=/usr/bin/python3"]
-    subprocess.run(build, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE)
+    build = ["catkin_make", "install", "-C", folder, "-DPYTHON_EXECUTABLE=/usr/bin/python3"]
+    subprocess.run(build, env=environment, check=True)
     return folder, environment
 
 
