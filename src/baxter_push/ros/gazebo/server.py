@@ -71,6 +71,8 @@ def gazebo_environment(prefix: Path, scratch: Path) -> dict[str, str]:
         "GAZEBO_LOG_PATH": str(scratch),
         "GAZEBO_MASTER_URI": f"http://127.0.0.1:{processes.free_port()}",
         "GAZEBO_MODEL_DATABASE_URI": "",
+        # The paths built into conda's Gazebo are padded, which crashes its window and hides plugins.
+        "GAZEBO_MODEL_PATH": os.environ.get("GAZEBO_MODEL_PATH") or str(prefix / "share/gazebo-11/models"),
         "GAZEBO_PLUGIN_PATH": ":".join(
             str(path.parent) for path in (processes.built(_PLUGIN), gazebo_ros_plugin()) if path
         ),
