@@ -67,7 +67,7 @@ def find_cubes(
     return sorted(cubes)
 
 
-def _crossings(points: np.ndarray, eye: np.ndarray, height: float) -> np.ndarray:
+def crossings(points: np.ndarray, eye: np.ndarray, height: float) -> np.ndarray:
     """Where the ray to each point crosses the level plane at ``height``."""
     eye = eye.astype(points.dtype)
     return eye[:2] + (points[:, :2] - eye[:2]) * ((eye[2] - height) / (eye[2] - points[:, 2]))[:, None]
@@ -85,7 +85,7 @@ def _clusters(points: np.ndarray, eye: np.ndarray, side: float) -> Iterator[tupl
     filled[tuple(cells.T)] = 1
     solid = cv2.morphologyEx(cv2.morphologyEx(filled, cv2.MORPH_CLOSE, None), cv2.MORPH_OPEN, None)  # Drops walls.
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(solid, None))
-    crossing = ((_crossings(points, eye, side) - origin) / cell).astype(np.int32)
+    crossing = ((crossings(points, eye, side) - origin) / cell).astype(np.int32)
     inside = np.flatnonzero(
         (crossing[:, 0].view(np.uint32) < len(filled)) & (crossing[:, 1].view(np.uint32) < filled.shape[1])
     )
@@ -165,7 +165,7 @@ class _Patch:
         height, colour = float(np.median(self.points[seed, 2])), np.median(self._colours[seed], axis=0)
         flat = np.abs(self.points[:, 2] - height) < _SKIN * self._side
         hits = usable & flat & (self.like(colour) if by_colour else True)
-        misses = _crossings(self.points[self._below(height) | (flat & ~hits & by_colour)], self._eye, height)
+        misses = crossings(self.points[self._below(height) | (flat & ~hits & by_colour)], self._eye, height)
         pose = fit_square(self.points[hits], misses, self.points[seed, :2].mean(axis=0), self._side, 0.4 * self._side)
         own = (
             usable
@@ -183,7 +183,7 @@ class _Patch:
         hit, miss = top.own & (np.abs(z - top.height) < _SKIN * side), self._below(top.height)
         if hit.sum() < _FEWEST_POINTS:
             return False
-        through = reach_of(_crossings(self.points, self._eye, top.height), top.pose) / side
+        through = reach_of(crossings(self.points, self._eye, top.height), top.pose) / side
         standing, inner, rim = (
             reach_of(self.points, top.pose) / side,
             through < 0.34,

@@ -15,14 +15,26 @@ from baxter_push.evaluation.experiments.study import Study
 from baxter_push.evaluation.plots import panels, png
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.motion.carry import StandInOperator
+from baxter_push.motion.cell import Cloud
 from baxter_push.policy.policy import Policy
-from baxter_push.task.scene import obstacles_of
+from baxter_push.task.scene import Record, obstacles_of
+
+
+def _hidden_share(cloud: Cloud, table_T_kinect: np.ndarray, body: Record) -> float:
+    """Of the rays towards a cube's top, the share that something higher stops."""
+    from baxter_push.perception.cubes import crossings
+    from baxter_push.perception.squares import reach_of
+    from baxter_push.perception.table import apply
+
+    points, pose = apply(table_T_kinect, cloud.points), np.array([body["x"], body["y"], body["yaw"]])
+    towards = reach_of(crossings(points, table_T_kinect[:3, 3], body["top"]), pose) < body["half_x"]
+    return float(np.mean(points[towards, 2] > 1.25 * body["top"])) if towards.any() else 1.0
 
 
 def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
     from baxter_push.perception.scenes import SceneReader, calibrate
 
-    rng, errors, missed, false = np.random.default_rng(config.seed), [], 0, 0
+    rng, errors, missed, false = np.random.default_rng(config.seed), [], [], 0
     with open_cell("gazebo", config) as cell:
         calibration = calibrate(
             cell, StandInOperator(cell, config.world, rng), config.world, config.perception, config.robot.table_origin
@@ -30,12 +42,14 @@ def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[...
         reader = SceneReader(calibration, config.task, config.perception)
         for scene in midway_scenes(Policy.load(folder / POLICY_FILE), episodes, config.world, config.seed)[:, None]:
             cell.set_scene(scene)
-            cubes, truth = reader.cubes(calibration.corrected(cell.cloud())), cell.truth().scenes[0]
+            cloud, truth = calibration.corrected(cell.cloud()), cell.truth().scenes[0]
+            cubes = reader.cubes(cloud)
             for role, body in [("object", truth["object"]), *(("obstacle", each) for each in obstacles_of(truth))]:
                 apart = {cube: np.hypot(cube.x - body["x"], cube.y - body["y"]) for cube in cubes if cube.role == role}
                 match = next((cube for cube, gap in apart.items() if gap < config.task.cube / 2), None)
-                missed += match is None
-                if match:
+                if not match:
+                    missed.append(_hidden_share(cloud, calibration.pose, body))
+                else:
                     cubes.remove(match)
                     errors.append(
                         (
@@ -57,8 +71,10 @@ def run(study: Study) -> Findings:
         axis.set(xlabel=label, ylabel="cubes")
     millimetres, degrees = np.percentile(errors, 95, axis=0)
     row = {
-        "cubes": len(errors) + data["missed"],
-        "found": f"{len(errors) / (len(errors) + data['missed']):.1%}",
+        "cubes": len(errors) + len(data["missed"]),
+        "found": f"{len(errors) / (len(errors) + len(data['missed'])):.1%}",
+        "missed, mostly hidden by the arm": sum(share > 0.5 for share in data["missed"]),
+        "missed, in view": sum(share <= 0.5 for share in data["missed"]),
         "false": data["false"],
         "95th percentile": f"{millimetres:.1f} mm, {degrees:.1f}°",
     }
