@@ -8,7 +8,7 @@ import numpy as np
 
 from baxter_push.sim.appearance import draw_appearances, refresh_grain
 from baxter_push.sim.renderer import Renderer
-from baxter_push.sim.settings import WorldSettings
+from baxter_push.sim.settings import Look, WorldSettings
 from baxter_push.sim.simulator import Simulator
 from baxter_push.task.rules import Outcome
 
@@ -51,10 +51,12 @@ class Viewer:
         self._settings, self.rng = settings, rng
         self._renderer = Renderer(settings.task, textured=settings.look.variety > 0)
         self.appearances = draw_appearances(episodes, settings.task, settings.look, rng)
-        self._stock = self.appearances[:0]
+        self._stock, self._varies = self.appearances[:0], settings.look != Look()
 
     def renew(self, which: np.ndarray) -> None:
         """New appearances where the mask is set."""
+        if not self._varies:
+            return
         settings, count = self._settings, int(which.sum())
         if len(self._stock) < count:
             self._stock = draw_appearances(max(count, _STOCK), settings.task, settings.look, self.rng)

@@ -34,15 +34,16 @@ class Simulator:
         self._reward = Rewarder(settings.task, settings.reward)
         self._moves = settings.task.moves
         self._shares = np.array([getattr(settings.disturbances, what) for what in MOMENTS])
-        self._stock = np.zeros(0, SCENE)
-        self.scenes = self._draw(scenes) if isinstance(scenes, int) else scenes.copy()
+        self._disturbed, self._stock = bool(self._shares.any()), np.zeros(0, SCENE)
+        self.scenes = (self._draw(scenes) if isinstance(scenes, int) else scenes).copy()
         self.episodes = self._new_episodes(len(self.scenes))
 
     def reset(self, which: np.ndarray) -> None:
         """Start new episodes where the mask is set."""
-        count = int(np.count_nonzero(which))
-        if count:
-            self.scenes[which], self.episodes[which] = self._draw(count), self._new_episodes(count)
+        slots = np.flatnonzero(which)
+        if len(slots):
+            self.scenes.put(slots, self._draw(len(slots)))
+            self.episodes.put(slots, self._new_episodes(len(slots)))
 
     def keep(self, which: np.ndarray) -> None:
         """Drop the episodes where the mask is not set."""
@@ -57,7 +58,7 @@ class Simulator:
         self.episodes["actions"] += 1
         outcomes = judge(self.scenes, touched, self.episodes["actions"], settings.task, settings.rules)
         rewards = self._reward(before, self.scenes, outcomes)
-        if self._shares.any():
+        if self._disturbed:
             self._disturb(outcomes == Outcome.RUNNING)
         return Step(rewards, outcomes)
 
@@ -81,11 +82,12 @@ class Simulator:
             size = max(count, min(_STOCK, 16 * count))
             self._stock = draw_scenes(size, self.settings.task, self.settings.scenes, self.rng)
         drawn, self._stock = self._stock[:count], self._stock[count:]
-        return drawn.copy()
+        return drawn
 
     def _new_episodes(self, count: int) -> np.ndarray:
         episodes = np.zeros(count, EPISODE)
-        earliest, latest = np.transpose(list(MOMENTS.values()))
-        moments = self.rng.integers(earliest, latest, (count, len(MOMENTS)))
-        episodes["jump_at"] = np.where(self.rng.random(moments.shape) < self._shares, moments, _NEVER)
+        if self._disturbed:
+            earliest, latest = np.transpose(list(MOMENTS.values()))
+            moments = self.rng.integers(earliest, latest, (count, len(MOMENTS)))
+            episodes["jump_at"] = np.where(self.rng.random(moments.shape) < self._shares, moments, _NEVER)
         return episodes

@@ -109,6 +109,6 @@ class Task(Settings):
 
     def on_surface(self, points: np.ndarray, margin: float = 0.0) -> np.ndarray:
         """Whether each of ``points`` (..., 2) is on the work-surface grown by ``margin``."""
-        low, high = np.transpose([self.surface_x, self.surface_y])
+        (left, right), (near, far), x, y = self.surface_x, self.surface_y, points[..., 0], points[..., 1]
         margin += 1e-6  # Thirty float32 steps to the very edge are still on it.
-        return np.all((points >= low - margin) & (points <= high + margin), axis=-1)
+        return (x >= left - margin) & (x <= right + margin) & (y >= near - margin) & (y <= far + margin)

@@ -44,8 +44,8 @@ def obstacles_moved(start: np.ndarray, now: np.ndarray, rules: Rules) -> np.ndar
 def judge(scenes: np.ndarray, collided: np.ndarray, actions_taken: np.ndarray, task: Task, rules: Rules) -> np.ndarray:
     """The Outcome of each scene after an action. Collision outranks bounds, then success, then timeout."""
     outcomes = np.zeros(len(scenes), np.int8)
-    outcomes[actions_taken >= rules.max_actions] = Outcome.TIMEOUT
-    outcomes[distance(scenes, "object", "target") < rules.success_radius] = Outcome.SUCCESS
-    outcomes[~task.on_surface(xy(scenes["tool"]))] = Outcome.BOUNDS
-    outcomes[collided] = Outcome.COLLISION
+    outcomes[actions_taken >= rules.max_actions] = int(Outcome.TIMEOUT)
+    outcomes[distance(scenes, "object", "target") < rules.success_radius] = int(Outcome.SUCCESS)
+    outcomes[~task.on_surface(xy(scenes["tool"]))] = int(Outcome.BOUNDS)
+    outcomes[collided] = int(Outcome.COLLISION)
     return outcomes
