@@ -15,12 +15,13 @@ CELL = 0.005
 _BORDER = 2  # Cells past each side of the work-surface.
 _SQUEEZE = 3.0  # The extra cost, per metre, of brushing past something.
 _BLOCKED = 25.0  # And of going through it: finite, so that every place has a length.
+_SHOVE = 5.0  # And of pushing a distractor, which may then hit an obstacle.
 _OVERSHOOT = 6.0
 _MISSED = 0.12  # Metres added once the prongs have come level with the cube, but not round it.
 
 
 class Routes:
-    """Keeps a map of route lengths for each scene of a batch, and redraws it when an obstacle or the target moves.
+    """Keeps a map of route lengths for each scene of a batch, and redraws it when anything in its way moves.
 
     A route counts as longer where the loaded fork would pass within ``clearance`` of an obstacle.
     """
@@ -68,10 +69,12 @@ def _redraw(
 
 @kernel
 def _layout(scene: Record) -> float:
-    """A number that changes when the target or an obstacle does."""
+    """A number that changes when the target, an obstacle or a distractor does."""
     total = scene.target.x + math.pi * scene.target.y
     for i in range(scene.obstacle_count):
         total += (i + math.e) * (scene.obstacles[i].x + math.pi * scene.obstacles[i].y + scene.obstacles[i].yaw)
+    for i in range(scene.distractor_count):
+        total += (i + math.tau) * (scene.distractors[i].x + math.pi * scene.distractors[i].y)
     return total
 
 
@@ -84,7 +87,7 @@ def _cost(gap: float, clearance: float) -> float:
 @kernel
 def _draw(scene: Record, outline: Record, xs: np.ndarray, ys: np.ndarray, clearance: float, out: np.ndarray) -> None:
     """Dynamic programming from the target's row back to the near edge."""
-    width, row_y, costs = len(xs), np.empty_like(xs), np.empty_like(xs)
+    width, row_y, costs, gaps = len(xs), np.empty_like(xs), np.empty_like(xs), np.empty_like(xs)
     to_edge = np.minimum(xs - xs[_BORDER], xs[-1 - _BORDER] - xs) + np.float32(CELL / 2)
     for row in range(len(ys) - 1, -1, -1):
         here, past = out[row], ys[row] - scene.target.y
@@ -96,6 +99,10 @@ def _draw(scene: Record, outline: Record, xs: np.ndarray, ys: np.ndarray, cleara
         outline_gaps(scene.obstacles[: scene.obstacle_count], outline, xs, row_y, costs)
         for i in range(width):
             costs[i] = max(_cost(costs[i], clearance), _cost(to_edge[i], clearance / 2))
+        if scene.distractor_count:
+            outline_gaps(scene.distractors[: scene.distractor_count], outline, xs, row_y, gaps)
+            for i in range(width):
+                costs[i] += CELL * _SHOVE * min(max(0.5 - gaps[i] / clearance, 0.0), 1.0)
         for i in range(width):
             slanted = min(ahead[max(i - 1, 0)], ahead[min(i + 1, width - 1)]) + math.sqrt(2) * costs[i]
             here[i] = min(ahead[i] + costs[i], slanted)

@@ -3,7 +3,7 @@ extends: fast
 distillation: {updates: 0}
 dqn:
   observe: pixels
-  steps: 600000
+  steps: 200000
   environments: 64
   updates_per_step: 0.025
   sight_weight: 0.05
