@@ -12,21 +12,18 @@
   <arg name="default_lab" default="plain" doc="If neither lab nor the policy names one"/>
   <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; none if you start its driver yourself"/>
 
-  <node pkg="baxter_push" type="cell" name="cell" ns="/baxter_push/$(arg name)" output="screen" required="true" clear_params="true">
-    <param name="config" type="str" value="$(arg config)"/>
-    <param name="set" type="str" value="$(arg set)"/>
-    <param name="seed" type="str" value="$(arg seed)"/>
-    <param name="policy" type="str" value="$(arg policy)"/>
-    <param name="started_in" type="str" value="$(optenv PWD)"/>
-    <param name="cell" type="str" value="$(arg cell)"/>
+  <remap from="robot/joint_states" to="/robot/joint_states"/>
+  <include file="$(dirname)/parts/node.launch" ns="/baxter_push/$(arg name)" pass_all_args="true">
+    <arg name="node" value="cell"/>
+  </include>
+  <group ns="/baxter_push/$(arg name)/cell">
     <param name="planner" type="str" value="$(arg planner)"/>
     <param name="lab" type="str" value="$(arg lab)"/>
     <param name="default_lab" type="str" value="$(arg default_lab)"/>
     <param name="gui" type="bool" value="$(arg gui)"/>
     <param name="twin" type="bool" value="$(eval name == 'twin')"/>
     <param name="video_device" type="str" value="$(arg video_device)"/>
-    <remap from="robot/joint_states" to="/robot/joint_states"/>
-  </node>
+  </group>
 
   <node pkg="usb_cam" type="usb_cam_node" name="camera" ns="/baxter_push/$(arg name)" output="screen"
         if="$(eval cell == 'baxter' and video_device != 'none')">

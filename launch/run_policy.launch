@@ -17,14 +17,9 @@
   <remap from="/baxter_push/$(arg cell)/camera/image_raw" to="$(arg camera_topic)"/>
   <include file="$(dirname)/cell.launch" pass_all_args="true"/>
 
-  <node pkg="baxter_push" type="policy" name="policy" ns="/baxter_push" output="screen" required="true" clear_params="true">
-    <param name="config" type="str" value="$(arg config)"/>
-    <param name="set" type="str" value="$(arg set)"/>
-    <param name="seed" type="str" value="$(arg seed)"/>
-    <param name="policy" type="str" value="$(arg policy)"/>
-    <param name="started_in" type="str" value="$(optenv PWD)"/>
-    <param name="cell_namespace" value="/baxter_push/$(arg cell)"/>
-  </node>
+  <include file="$(dirname)/parts/node.launch" ns="/baxter_push" pass_all_args="true">
+    <arg name="node" value="policy"/>
+  </include>
 
   <node pkg="rosbag" type="record" name="recorder" ns="/baxter_push" if="$(arg record)"
         args="--quiet -o '$(arg bag)' -e '/baxter_push/(decision/q|[a-z]+/(push/.*|joint_states|camera/.*))|/tf.*|/robot/(state|limb/left/joint_command)' $(arg camera_topic)"/>

@@ -13,15 +13,11 @@
 
   <include file="$(dirname)/cell.launch" pass_all_args="true" if="$(eval cell == 'gazebo')"/>
 
-  <node pkg="baxter_push" type="trainer" name="trainer" ns="/baxter_push" output="screen" required="true" clear_params="true">
-    <param name="config" type="str" value="$(arg config)"/>
-    <param name="set" type="str" value="$(arg set)"/>
-    <param name="seed" type="str" value="$(arg seed)"/>
-    <param name="policy" type="str" value="$(arg policy)"/>
-    <param name="started_in" type="str" value="$(optenv PWD)"/>
-    <param name="cell" type="str" value="$(arg cell)"/>
-    <param name="cell_namespace" value="/baxter_push/$(arg cell)"/>
+  <include file="$(dirname)/parts/node.launch" ns="/baxter_push" pass_all_args="true">
+    <arg name="node" value="trainer"/>
+  </include>
+  <group ns="/baxter_push/trainer">
     <param name="recipe" type="str" value="$(arg recipe)"/>
     <param name="out" type="str" value="$(arg out)"/>
-  </node>
+  </group>
 </launch>

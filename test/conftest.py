@@ -4,6 +4,10 @@ import pytest
 from baxter_push.config import Config
 
 
+def pytest_addoption(parser):
+    parser.addoption("--faults", type=int, default=4, help="How many faults each crash drill meets")
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)

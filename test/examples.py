@@ -17,6 +17,11 @@ from baxter_push.transfer.pairs import write_episode
 FIXTURES = Path(__file__).with_name("fixtures")
 LINE = {"tool": [0, 0.03], "object": [0, 0.1, 0], "target": [0, 0.4], "obstacles": []}
 MOVED_CAMERA = Camera(position=(0.42, 0.62, 0.72), aim=(0.01, 0.24, 0.0), field_of_view=40)
+TINY_TRAINING = [
+    *["dqn.steps=768", "dqn.environments=16", "dqn.replay=500", "dqn.updates_per_step=0.02", "dqn.optimiser.batch=16"],
+    *["distillation.optimiser.batch=8", "network={channels: 20, hidden: 24}", "practice.rules.max_actions=8"],
+    *["rules.max_actions=8", "validations=1", "validation_episodes=2", "score_episodes=2"],
+]
 
 
 def scene(**changes):

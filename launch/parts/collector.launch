@@ -27,17 +27,14 @@
     <arg name="lab" value="plain"/>
   </include>
 
-  <node pkg="baxter_push" type="collector" name="collector" ns="/baxter_push" output="screen" required="true" clear_params="true">
-    <param name="config" type="str" value="$(arg config)"/>
-    <param name="set" type="str" value="$(arg set)"/>
-    <param name="seed" type="str" value="$(arg seed)"/>
-    <param name="policy" type="str" value="$(arg policy)"/>
-    <param name="started_in" type="str" value="$(optenv PWD)"/>
-    <param name="cell_namespace" value="/baxter_push/$(arg cell)"/>
+  <include file="$(dirname)/node.launch" ns="/baxter_push" pass_all_args="true">
+    <arg name="node" value="collector"/>
+  </include>
+  <group ns="/baxter_push/collector">
     <param name="job" value="$(arg job)"/>
     <param name="out" type="str" value="$(arg out)"/>
     <param name="episodes" type="str" value="$(arg episodes)"/>
     <param name="calibration" type="str" value="$(arg calibration)"/>
     <param name="twin" type="str" value="$(arg twin)"/>
-  </node>
+  </group>
 </launch>

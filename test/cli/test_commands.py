@@ -1,4 +1,8 @@
+import contextlib
 import json
+import os
+import pty
+import select
 import subprocess
 import sys
 
@@ -69,6 +73,36 @@ def test_a_mistake_is_one_message_and_loses_nothing(run, tmp_path, words, told):
     result = run(*words.split())
     assert result.exit_code and told in result.output and "Traceback" not in result.output
     assert (tmp_path / "kept.safetensors").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("words", "missing", "told"),
+    [
+        ("locate cloud.ply", "open3d", "[perception] extra"),
+        ("experiment field --cluster 127.0.0.1:1", "ray", "[cluster] extra"),
+        ("eval --cell gazebo", "rospy", "needs ROS"),
+    ],
+)
+def test_a_missing_part_is_named(tmp_path, words, missing, told):
+    script = f"import sys; sys.modules['{missing}'] = None; from baxter_push.cli.main import main; main()"
+    result = subprocess.run(
+        [sys.executable, "-c", script, *words.split()], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert result.returncode == 1 and told in result.stderr and "Traceback" not in result.stderr
+
+
+def test_play_takes_keys_from_a_terminal_and_scores_them():
+    ours, theirs = pty.openpty()
+    words = ["play", "--episodes", "1", "--set", "rules.max_actions=3"]
+    process, shown = subprocess.Popen([sys.executable, "-m", "baxter_push", *words], stdin=theirs, stdout=theirs), b""
+    os.close(theirs)
+    with contextlib.suppress(OSError):  # Reading fails once the command has ended.
+        while True:
+            if select.select([ours], [], [], 0.2)[0]:
+                shown += os.read(ours, 1 << 16)
+            elif b"q quits" in shown:
+                os.write(ours, b"\x1b[B")
+    assert process.wait() == 0 and shown.count(b"q quits") == 3 and b"1 timeout" in shown
 
 
 def test_help_loads_nothing_heavy_and_the_commands_need_no_ros():

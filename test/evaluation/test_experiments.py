@@ -7,16 +7,15 @@ import pytest
 from click.testing import CliRunner
 from examples import scene
 
-from baxter_push.cli import research
 from baxter_push.cli.main import main
 from baxter_push.evaluation.baselines import shortest_found
-from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS
+from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS, experiment_named
 from baxter_push.evaluation.experiments.jobs import Job, Runner
 from baxter_push.evaluation.experiments.report import Findings, write_report
 
 
-def test_the_command_lists_every_experiment():
-    assert list(research.experiment.params[0].type.choices) == list(EXPERIMENTS)
+def test_each_name_in_the_catalogue_has_its_own_experiment():
+    assert len(set(map(experiment_named, EXPERIMENTS))) == len(EXPERIMENTS)
 
 
 def test_search_finds_the_straight_way_and_gives_up_at_a_wall(config):

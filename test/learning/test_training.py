@@ -6,6 +6,8 @@ import time
 
 import pytest
 import torch
+from examples import TINY_TRAINING
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from baxter_push.config import load_config
 from baxter_push.errors import InputError
@@ -13,15 +15,9 @@ from baxter_push.evaluation.training import complete, open_run
 from baxter_push.learning.recipe import Recipe
 from baxter_push.policy.policy import Policy
 
-TINY = [
-    *["dqn.steps=768", "dqn.environments=16", "dqn.replay=500", "dqn.updates_per_step=0.02", "dqn.optimiser.batch=16"],
-    *["distillation.optimiser.batch=8", "network={channels: 20, hidden: 24}", "practice.rules.max_actions=8"],
-    *["rules.max_actions=8", "validations=1", "validation_episodes=2", "score_episodes=2"],
-]
-
 
 def tiny(recipe="fast", *changes):
-    return load_config(None, [*TINY, f"distillation.updates={48 * (recipe != 'pixels')}", *changes], recipe)
+    return load_config(None, [*TINY_TRAINING, f"distillation.updates={48 * (recipe != 'pixels')}", *changes], recipe)
 
 
 def weights(folder):
@@ -45,6 +41,14 @@ def test_a_seed_repeats_even_across_stops(tmp_path, recipe):
         assert not torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "other"))
 
 
+def test_tensorboard_reads_the_curves_of_a_resumed_run(tmp_path):
+    train(tiny(), tmp_path, stop_after=1)
+    train(tiny(), tmp_path)
+    points = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("dqn/episodes")
+    history = [row for row in json.loads((tmp_path / "history.json").read_text()) if row["stage"] == "dqn"]
+    assert [(point.step, point.value) for point in points] == [(row["done"], row["episodes"]) for row in history]
+
+
 def test_other_settings_never_resume_a_run_and_a_finished_one_is_never_overwritten(tmp_path):
     train(tiny(), tmp_path, stop_after=1)
     with pytest.raises(InputError, match="seed is 0, not 1"):
@@ -57,7 +61,9 @@ def test_other_settings_never_resume_a_run_and_a_finished_one_is_never_overwritt
 
 
 def test_the_command_goes_on_after_ctrl_c_and_kill(tmp_path):
-    changes = [word for change in [*TINY, "dqn.steps=40000", "distillation.updates=16"] for word in ("--set", change)]
+    changes = [
+        word for change in [*TINY_TRAINING, "dqn.steps=40000", "distillation.updates=16"] for word in ("--set", change)
+    ]
     command, done = [sys.executable, "-m", "baxter_push", "train", "--out", str(tmp_path), *changes], []
     for ending in (signal.SIGINT, signal.SIGKILL):
         logs, process = len(list(tmp_path.glob("tensorboard/*"))), subprocess.Popen(command)

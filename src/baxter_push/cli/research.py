@@ -13,23 +13,11 @@ import click
 
 from baxter_push.cli import options
 from baxter_push.errors import BaxterPushError, InputError, explained
+from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS, experiment_named
 
-_EXPERIMENTS = [
-    "curation-pixels",
-    "curation-state",
-    "field",
-    "actions",
-    "obstacles",
-    "disturbances",
-    "transfer",
-    "pairs",
-    "features",
-    "cubes",
-]
 _BENCHMARKS = {
-    **dict.fromkeys(
-        ("steps", "replay", "decision", "cubes", "commands", "transfer", "learning"), "evaluation.bench.python"
-    ),
+    **dict.fromkeys(("steps", "replay", "decision", "cubes", "transfer", "learning"), "evaluation.bench.python"),
+    "commands": "evaluation.bench.commands",
     **dict.fromkeys(("simulated", "fake_robot"), "ros.bench"),
 }
 
@@ -41,7 +29,7 @@ def _open_cell(kind: str, config: Any) -> Any:
 
 
 @click.command()
-@click.argument("name", type=click.Choice(_EXPERIMENTS))
+@click.argument("name", type=click.Choice(list(EXPERIMENTS)))
 @click.option("--out", type=options.FOLDER, help="Finished runs there are reused.  [default: runs/NAME]")
 @options.policy
 @click.option("--episodes", type=click.IntRange(1, 100_000), help="For each figure.")
@@ -55,7 +43,6 @@ def experiment(
 ) -> None:
     """Repeat one of the paper's experiments, and write a report."""
     options.settings(config, given["changes"])
-    from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS
     from baxter_push.evaluation.experiments.jobs import Runner
     from baxter_push.evaluation.experiments.report import as_text, write_report
     from baxter_push.evaluation.experiments.study import Study
@@ -64,7 +51,7 @@ def experiment(
     folder = out or Path("runs", name)
     with sole_writer(folder):
         runner = Runner(folder, workers, cluster)
-        findings = EXPERIMENTS[name](Study(runner, config, open_cell=_open_cell, **given))
+        findings = experiment_named(name)(Study(runner, config, open_cell=_open_cell, **given))
         report = write_report(folder, findings, runner.finished, shlex.join(["baxter-push", *sys.argv[1:]]))
     click.echo(f"{as_text(findings.rows)}\n\n{report}")
 

@@ -8,10 +8,9 @@ import time
 from pathlib import Path
 from typing import Any, Callable, NamedTuple
 
-from tensorboard.summary import Writer
-
 from baxter_push.errors import InputError
 from baxter_push.files import write_atomically
+from baxter_push.learning.board import Board, open_board
 from baxter_push.learning.checkpoints import load_checkpoint, save_checkpoint
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.settings import TrainingSettings
@@ -54,19 +53,17 @@ class Run:
 
     def work(self, report: Callable[[Progress], None]) -> bool:
         """Train until the end or a stop; return whether it was the end."""
-        writer, due = Writer(str(self.folder / "tensorboard")), time.monotonic() + _CHECKPOINT_SECONDS
-        try:
+        due = time.monotonic() + _CHECKPOINT_SECONDS
+        with open_board(self.folder / "tensorboard") as board:
             while (stage := self.recipe.stage) and not self._stopping:
                 with self._saving:  # Lets a waiting save go first.
                     pass
                 with self._turn:
-                    self._advance(stage, writer)
+                    self._advance(stage, board)
                 report(self._progress(stage))
                 if (started := time.monotonic()) > due:
                     self.save()
                     due = time.monotonic() + max(_CHECKPOINT_SECONDS, (time.monotonic() - started) / _CHECKPOINT_SHARE)
-        finally:
-            writer.close()
         self.save()
         return self.recipe.stage is None
 
@@ -118,7 +115,7 @@ class Run:
             stage.load_state_dict(state["stages"][stage.name])
         self.recipe.network.load_state_dict(state["network"])
 
-    def _advance(self, stage: Stage, writer: Writer) -> None:
+    def _advance(self, stage: Stage, board: Board) -> None:
         started, before = time.monotonic(), stage.done
         self.recipe.advance(stage)
 
@@ -131,8 +128,7 @@ class Run:
         self._seconds[stage.name] += time.monotonic() - started
         if passed(_POINTS) or "validation" in values:
             self.history.append({"stage": stage.name, "done": stage.done, "seconds": self.seconds, **values})
-            for name, value in values.items():
-                writer.add_scalar(f"{stage.name}/{name}", value, stage.done)
+            board(stage.done, {f"{stage.name}/{name}": value for name, value in values.items()})
 
     def _progress(self, stage: Stage) -> Progress:
         guess = _PICTURE_SECONDS * self.recipe.settings.distillation.optimiser.batch

@@ -2,7 +2,8 @@
 
 It holds the positions of the tool, object and target, then the closeness of the obstacles at a grid of probes round
 the tool: 0 where the loaded fork would clear them by 3 cm or more, 1 where it would touch, up to 2 inside them.
-That reads the same for any number and shape of obstacles. A distractor, which may be pushed, shows faintly.
+That reads the same for any number and shape of obstacles. A distractor reads as an obstacle up to a plateau just short
+of touching, so it is gone round where there is room, and pushed through as the tightest of gaps where there is none.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from baxter_push.task.shapes import outline_gaps
 KEYPOINTS = ("tool", "object", "target")
 POSITIONS = 2 * len(KEYPOINTS)
 CLOSE = 0.03
-_DISTRACTOR = 0.3
+_INSIDE, _DISTRACTOR = 2.0, 0.85
 COLUMNS = 0.008 * np.arange(-27, 28)
 ROWS = np.array([-18, 0, 8, 17, 28, 42, 60, 80, 102, 126, 152, 180, 210]) / 1000
 PROBES = np.array([(x, y) for y in ROWS for x in COLUMNS], np.float32)
@@ -38,7 +39,7 @@ def _describe(scenes: np.ndarray, outline: np.ndarray, probe_x: np.ndarray, prob
         out[i, :POSITIONS] = scene.tool.x, scene.tool.y, scene.object.x, scene.object.y, scene.target.x, scene.target.y
         for j in range(len(xs)):
             xs[j], ys[j], closeness[j] = probe_x[j] + scene.tool.x, probe_y[j] + scene.tool.y, 0
-        _mark(scene.obstacles[: scene.obstacle_count], 1.0, outline[0], xs, ys, gaps, closeness)
+        _mark(scene.obstacles[: scene.obstacle_count], _INSIDE, outline[0], xs, ys, gaps, closeness)
         if scene.distractor_count:
             _mark(scene.distractors[: scene.distractor_count], _DISTRACTOR, outline[0], xs, ys, gaps, closeness)
     return out
@@ -47,7 +48,7 @@ def _describe(scenes: np.ndarray, outline: np.ndarray, probe_x: np.ndarray, prob
 @kernel
 def _mark(
     bodies: np.ndarray,
-    weight: float,
+    most: float,
     outline: Record,
     xs: np.ndarray,
     ys: np.ndarray,
@@ -55,6 +56,6 @@ def _mark(
     out: np.ndarray,
 ) -> None:
     outline_gaps(bodies, outline, xs, ys, gaps)
-    one, scale = np.float32(weight), np.float32(weight / CLOSE)
+    one, scale, top = np.float32(1), np.float32(1 / CLOSE), np.float32(most)
     for j in range(len(out)):
-        out[j] = max(out[j], min(one - scale * gaps[j], one + one))
+        out[j] = max(out[j], min(one - scale * gaps[j], top))

@@ -125,12 +125,16 @@ class PixelNetwork(nn.Module):
 
 
 def _paper_convolutions(width: int) -> nn.Sequential:
-    def convolution(inputs: int, outputs: int) -> list[nn.Module]:
-        return [nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU()]
+    """The first two stride, because a CPU cannot train on maps the size of the picture. No pool comes before the
+    third, which would blur the cubes' places while they are still read off single edges."""
 
-    return nn.Sequential(
-        *[nn.Conv2d(3, width // 2, 4, 2, padding=1), nn.MaxPool2d(2), nn.ReLU()],
-        *[*convolution(width // 2, width), nn.MaxPool2d(2)],
-        *[*convolution(width, width), *convolution(width, 2 * width), nn.MaxPool2d(2)],
-        *[*convolution(2 * width, 2 * width), *convolution(2 * width, 2 * width), nn.MaxPool2d(2)],
-    )
+    def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> list[nn.Module]:
+        layer = nn.Conv2d(inputs, outputs, size, stride, padding=size % 2)
+        nn.init.kaiming_normal_(layer.weight)
+        nn.init.zeros_(layer.get_parameter("bias"))
+        return [layer, nn.ReLU(inplace=True)]
+
+    layers = [*convolution(3, width // 2, 4, 4), *convolution(width // 2, width, 3, 2)]
+    for inputs, outputs in ((1, 1), (1, 1), (1, 2), (2, 4)):
+        layers += [*convolution(inputs * width, outputs * width), nn.MaxPool2d(2)]
+    return nn.Sequential(*layers)

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from baxter_push.learning.distillation import DistillationStage, Teacher, state_teacher
 from baxter_push.learning.sight import sight_loss
 from baxter_push.perception.settings import Perception
-from baxter_push.policy.description import KEYPOINTS, POSITIONS, PROBES, describe
+from baxter_push.policy.description import CLOSE, KEYPOINTS, POSITIONS, PROBES, describe
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.policy.policy import Policy
 from baxter_push.policy.view import Warp, warped
@@ -92,7 +92,7 @@ def _sight_error(network: PixelNetwork, held: _Labelled, task: Task) -> float:
     )
     present = task.on_surface(held.descriptions[:, :POSITIONS].reshape(-1, len(KEYPOINTS), 2), task.cube)
     keypoints = np.linalg.norm(errors[:, :POSITIONS].reshape(-1, len(KEYPOINTS), 2), axis=2)[present]
-    return float(keypoints.mean() + 0.03 * errors[:, POSITIONS:][:, _NEAR_PROBES].mean())
+    return float(keypoints.mean() + CLOSE * errors[:, POSITIONS:][:, _NEAR_PROBES].mean())
 
 
 def _teacher(source: Policy, world: WorldSettings, device: torch.device) -> Teacher:

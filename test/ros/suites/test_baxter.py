@@ -192,6 +192,22 @@ def test_a_killed_node_ends_the_episode_and_the_launch(fake, victim):
         assert quiet(fake) and all_gone(family)
 
 
+def test_a_killed_camera_driver_ends_the_episode(fake):
+    relay = (
+        "import rospy; from sensor_msgs.msg import Image; rospy.init_node('driver');"
+        "out = rospy.Publisher('/my_camera', Image, queue_size=1);"
+        "rospy.Subscriber('/baxter_push/baxter/camera/image_raw', Image, out.publish, buff_size=1 << 22); rospy.spin()"
+    )
+    fake.troubles, driver = Troubles(), processes.start([sys.executable, "-c", relay])
+    with launch("run_policy", cell="baxter", planner="ik", camera_topic="/my_camera") as started:
+        started.cell("baxter").home()
+        fake.lay_out()
+        with episode_under_way(fake) as pending:
+            processes.stop(driver)
+            assert pending.result(5).outcome == "camera_frozen"
+        assert quiet(fake)
+
+
 def test_a_simulated_run_beside_a_robot_never_touches_it(fake):
     count = len(fake.commands)
     with launch("run_policy", cell="builtin", planner="ik"):

@@ -1,10 +1,15 @@
-"""The package in a user's own catkin workspace."""
+"""The package in a user's own catkin workspace, and launched twice in ours."""
 
+import contextlib
 import os
 import subprocess
 from pathlib import Path
 
+import filelock
 import pytest
+from launching import until
+
+from baxter_push.ros import processes
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -39,3 +44,24 @@ def test_every_node_starts_by_rosrun_in_the_virtual_environment(workspace, space
 def test_the_installed_package_has_its_policy_and_recipes(workspace):
     (package,) = (workspace[0] / "install").glob("lib/python3*/*-packages/baxter_push")
     assert (package / "policy/shipped.safetensors").exists() and (package / "learning/recipes/fast.yaml").exists()
+
+
+def test_two_launches_at_once_each_have_their_own_master():
+    environment = {name: value for name, value in os.environ.items() if name not in ("ROS_MASTER_URI", "ROS_IP")}
+    usual_port, launches = filelock.FileLock(Path(os.environ["VIRTUAL_ENV"]).with_name("master.lock")), []
+    with contextlib.suppress(filelock.Timeout):
+        usual_port.acquire(timeout=0)  # So that neither meets a master of the user's.
+    try:
+        for most in (3, 5):
+            command = [ROOT / "scripts/run", "roslaunch", "baxter_push", "run_policy.launch", "planner:=ik"]
+            told = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+            launches.append(processes.start([*command, f"set:=rules.max_actions={most}"], 20, env=environment, **told))
+        masters = [next(line for line in each.stderr if "To reach" in line).strip().split("=")[1] for each in launches]
+        for most, master in zip((3, 5), masters):
+            call = ["rosservice", "call", "--wait", "/baxter_push/run_policy"]
+            answers = {"env": {**os.environ, "ROS_MASTER_URI": master}, "capture_output": True, "text": True}
+            assert f"actions: {most}" in until(lambda: subprocess.run(call, **answers).stdout)  # noqa: B023
+    finally:
+        for each in launches:
+            processes.stop(each, 20)
+        usual_port.release()

@@ -1,14 +1,10 @@
-"""Benchmarks of everything that needs no ROS."""
+"""Benchmarks of the Python interfaces."""
 
 from __future__ import annotations
 
 import importlib.util
-import subprocess
-import sys
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 from typing import Iterator
 
 import gymnasium
@@ -16,8 +12,9 @@ import numpy as np
 
 from baxter_push.config import Config, load_config
 from baxter_push.evaluation import transferring
+from baxter_push.evaluation.bench.samples import rendered_pairs
 from baxter_push.evaluation.bench.timing import Row, seconds_for, stepper
-from baxter_push.evaluation.episodes import midway_scenes, scoring_scenes
+from baxter_push.evaluation.episodes import scoring_scenes
 from baxter_push.learning.observers import CameraObserver
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.replay import Replay
@@ -25,15 +22,11 @@ from baxter_push.memory import keep_freed_memory
 from baxter_push.motion.cell import Cloud
 from baxter_push.policy.policy import Policy
 from baxter_push.sim import kinect
-from baxter_push.sim.appearance import plain_appearance, set_projection
 from baxter_push.sim.labs import lab_named
-from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.rollout import Viewer, play
 from baxter_push.sim.settings import RANDOM_LOOK
-from baxter_push.task.camera import projection_of
 from baxter_push.task.geometry import PICTURE_SIZE
 from baxter_push.task.scene import SCENE
-from baxter_push.transfer.pairs import Pairs
 
 _NO_PEER = "not installed: see the bench extra"
 _PAPERS_RATE = 0.85
@@ -77,12 +70,8 @@ def replay(config: Config) -> Iterator[Row]:
 
 def learning(config: Config) -> Iterator[Row]:
     """The default recipe until its pixel policy reaches the paper's rate; then the peer for as long."""
-    started, recipe, rate, checking = (
-        time.monotonic(),
-        Recipe(load_config(recipe="fast").overlaid({"seed": config.seed})),
-        0.0,
-        0.0,
-    )
+    started, rate, checking = time.monotonic(), 0.0, 0.0
+    recipe = Recipe(load_config(recipe="fast").overlaid({"seed": config.seed}))
     while (stage := recipe.stage) and rate < _PAPERS_RATE:
         recipe.advance(stage)
         if stage is recipe.stages[-1] and stage.done % 96 == 0:
@@ -136,37 +125,7 @@ def cubes(config: Config) -> Iterator[Row]:
 
 
 def transfer(config: Config) -> Iterator[Row]:
-    policy, appearance = Policy.load(), plain_appearance(config.task)
-    set_projection(appearance, projection_of(lab_named("distinct", config.task).camera))
+    policy = Policy.load()
     for count in (400, 4000):
-        scenes = midway_scenes(policy, count, config.world, config.seed)
-        pairs = Pairs(
-            Renderer(config.task).render(scenes, appearance),
-            scenes,
-            np.arange(count) // 50,
-            (PICTURE_SIZE, PICTURE_SIZE),
-        )
-        yield Row(
-            f"the default transfer, {count} pairs",
-            transferring.transfer("align", policy, pairs, config, "").summary["seconds"],
-            "s",
-        )
-
-
-def commands(config: Config) -> Iterator[Row]:
-    lines = [
-        "--help",
-        "config",
-        "fork",
-        "eval --episodes 1",
-        "eval --episodes 1000",
-        "demo",
-        "export --out policy.onnx",
-    ]
-    with tempfile.TemporaryDirectory() as folder:
-        for line in lines:
-            started = time.monotonic()
-            subprocess.run(
-                [sys.executable, "-m", "baxter_push", *line.split()], cwd=Path(folder), check=True, capture_output=True
-            )
-            yield Row(f"baxter-push {line}", time.monotonic() - started, "s")
+        done = transferring.transfer("align", policy, rendered_pairs(policy, count, config), config, "")
+        yield Row(f"the default transfer, {count} pairs", done.summary["seconds"], "s")

@@ -1,16 +1,25 @@
-"""Every experiment, by name."""
+"""Every experiment, by name. None is imported until it is wanted, so that listing them is quick."""
 
-from baxter_push.evaluation.experiments import curation, field, generalisation, locating, sim_to_sim
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any, Callable
 
 EXPERIMENTS = {
-    "curation-pixels": curation.from_pixels,
-    "curation-state": curation.from_state,
-    "field": field.run,
-    "actions": generalisation.actions,
-    "obstacles": generalisation.obstacles,
-    "disturbances": generalisation.disturbances,
-    "transfer": sim_to_sim.methods,
-    "pairs": sim_to_sim.pair_counts,
-    "features": sim_to_sim.features,
-    "cubes": locating.run,
+    "curation-pixels": ("curation", "from_pixels"),
+    "curation-state": ("curation", "from_state"),
+    "field": ("field", "run"),
+    "actions": ("generalisation", "actions"),
+    "obstacles": ("generalisation", "obstacles"),
+    "disturbances": ("generalisation", "disturbances"),
+    "transfer": ("sim_to_sim", "methods"),
+    "pairs": ("sim_to_sim", "pair_counts"),
+    "features": ("sim_to_sim", "features"),
+    "cubes": ("locating", "run"),
 }
+
+
+def experiment_named(name: str) -> Callable[..., Any]:
+    """A function from a Study to its Findings."""
+    module, function = EXPERIMENTS[name]
+    return getattr(import_module(f"{__package__}.{module}"), function)

@@ -53,7 +53,7 @@ def actions(study: Study) -> Findings:
         {
             "driver": job.name,
             "success": percent(score),
-            "actions": f"{score['mean_actions'] or np.nan:.1f}",
+            "actions": f"{score['mean_actions']:.1f}" if score["mean_actions"] else "none",
             "in the paper": paper,
         }
         for job, score, paper in zip(jobs, scores, papers)

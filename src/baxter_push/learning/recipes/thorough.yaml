@@ -1,7 +1,7 @@
 # The shipped policy's recipe: the default, for longer and on harder scenes.
 extends: fast
 practice:
-  scenes: {obstacles: [2, 5], long_share: 0.06, round_share: 0.06, distractors: 1, distractor_share: 0.15}
+  scenes: {obstacles: [2, 5], long_share: 0.06, round_share: 0.06, distractors: 1, distractor_share: 0.3}
   disturbances: {object: 0.1, obstacle: 0.08, target: 0.1}
 dqn:
   steps: 4000000

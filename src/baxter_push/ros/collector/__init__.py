@@ -1,0 +1,1 @@
+"""The collector node's jobs."""

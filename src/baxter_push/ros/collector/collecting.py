@@ -1,0 +1,56 @@
+"""Collecting pairs into a folder."""
+
+from __future__ import annotations
+
+import numpy as np
+import rospy
+from sensor_msgs.msg import Image
+
+from baxter_push.config import Config
+from baxter_push.errors import InputError
+from baxter_push.evaluation.plots import coverage, png
+from baxter_push.files import sole_writer, write_atomically
+from baxter_push.ros.cell_client import CellClient
+from baxter_push.ros.collector.calibrating import current_calibration
+from baxter_push.ros.collector.station import Station
+from baxter_push.ros.messages import header, to_image
+from baxter_push.ros.node import path_param, text_param
+from baxter_push.transfer.collection import Collector, Rig
+from baxter_push.transfer.pairs import MAX_PAIRS, episode_folders, read_episode_scenes, read_manifest, write_manifest
+from baxter_push.transfer.twin import CellTwin, Twin
+
+
+def _twin(config: Config) -> Twin:
+    kind = text_param("twin", "builtin")
+    if kind == "builtin":
+        return Twin(config.world, config.collection.clearance)
+    if kind == "gazebo":
+        return CellTwin(CellClient("/baxter_push/twin", config.task), config.world, config.collection.clearance)
+    raise InputError(f"twin is builtin or gazebo, not '{kind}'")
+
+
+def collect_pairs(station: Station) -> None:
+    config, folder = station.config, path_param("out")
+    most, count = MAX_PAIRS // config.collection.pairs_per_episode, text_param("episodes")
+    if not folder or not count.isdecimal() or not 0 < int(count) <= most:
+        raise InputError(f"expected out:=DIR and episodes:= from 1 to {most}, got episodes:={count}")
+    found = rospy.Publisher("found/image", Image, queue_size=1, latch=True)
+
+    def show(picture: np.ndarray) -> None:
+        found.publish(to_image(picture, header(rospy.Time.now(), "table")))
+
+    with sole_writer(folder):
+        manifest, done = read_manifest(folder, config.task), len(episode_folders(folder))
+        if manifest and manifest.lab != station.lab:
+            raise InputError(f"{folder} holds pairs from another lab; choose another folder")
+        twin, calibration = _twin(config), current_calibration(station, folder)
+        rig = Rig(station.cell, station.operator(1 + done), twin, calibration, station.person.say, show)
+        collector = Collector(rig, station.policy, config.world, config.perception, config.collection)
+        write_manifest(folder, config.task, station.lab)
+        station.await_go("collect pairs")
+        try:
+            collector.collect(folder, int(count), np.random.default_rng([config.seed, 3001, done]))
+        finally:
+            if scenes := read_episode_scenes(folder, config.task):
+                write_atomically(folder / "coverage.png", png(coverage(np.concatenate(scenes), config.task)))
+    station.person.say(f"Done: {sum(map(len, scenes))} pairs in {folder}")
