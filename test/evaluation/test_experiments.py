@@ -1,17 +1,21 @@
 import json
 import os
-import signal
+import threading
 import time
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from clusters import two_nodes
 from examples import scene
 
 from baxter_push.cli.main import main
+from baxter_push.errors import InputError
 from baxter_push.evaluation.baselines import shortest_found
 from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS, experiment_named
 from baxter_push.evaluation.experiments.jobs import Job, Runner
 from baxter_push.evaluation.experiments.report import Findings, write_report
+from baxter_push.evaluation.experiments.study import score
 
 
 def test_each_name_in_the_catalogue_has_its_own_experiment():
@@ -38,33 +42,38 @@ def test_finished_runs_are_kept_until_a_setting_changes(tmp_path):
     assert 'src="data:image/png' in (tmp_path / "report.html").read_text()
 
 
+def test_curation_compares_three_regimes_of_the_papers_learner(tmp_path):
+    changes = ["dqn.steps=256", "rules.max_actions=4", "validations=1", "validation_episodes=2", "network.channels=4"]
+    words = ["experiment", "curation-pixels", "--seeds", "1", "--workers", "1", "--out", str(tmp_path)]
+    CliRunner().invoke(main, [*words, *(f"--set={change}" for change in changes)], catch_exceptions=False)
+    rows = json.loads((tmp_path / "results.json").read_text())["rows"]
+    assert [(row["regime"], row["final success"][:4]) for row in rows] == [
+        (regime, "0.0%") for regime in ("baseline", "curation", "curation and field")
+    ]
+
+
 def test_text_stays_text_in_a_report(tmp_path):
     tag, run = "<script>", {"seed": 0, "seconds": 1, "hardware": "<script>"}
     assert tag not in write_report(tmp_path, Findings(tag, tag, [{tag: tag}], {}), {tag: run}, tag).read_text()
 
 
-def test_a_two_node_ray_cluster_finishes_after_a_worker_is_killed(config, tmp_path):
-    ray = pytest.importorskip("ray", reason="the cluster extra is not installed")
-    from ray.cluster_utils import Cluster
+def test_a_two_node_ray_cluster_finishes_after_a_node_is_killed(config, tmp_path):
+    def work(config, folder, marks):
+        Path(marks, f"{os.getppid()}.node").touch()
+        while not Path(marks, "killed").exists():
+            time.sleep(0.1)
+        return {}
 
-    def work(config, folder, marker):
-        if config.seed == 0 and not os.path.exists(marker):
-            open(marker, "w").close()
-            os.kill(os.getpid(), signal.SIGKILL)
-        time.sleep(4)
-        return {"node": ray.get_runtime_context().get_node_id()}
+    def kill_one_when_both_work(cluster):
+        while len(list(tmp_path.glob("*.node"))) < 2:
+            time.sleep(0.1)
+        cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
+        (tmp_path / "killed").touch()
 
-    node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 1 << 27}
-    cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
-    try:
-        cluster.add_node(**node)
-        jobs = [
-            Job(str(seed), work, config.overlaid({"seed": seed}), {"marker": str(tmp_path / "killed")})
-            for seed in range(4)
-        ]
-        results = [done.data for done in Runner(tmp_path, cluster=cluster.address).run(jobs)]
-    finally:
-        ray.shutdown()
-        cluster.shutdown()
-    assert (tmp_path / "killed").exists() and [result["seed"] for result in results] == [0, 1, 2, 3]
-    assert len({result["node"] for result in results}) == 2
+    jobs = [Job(str(seed), work, config.overlaid({"seed": seed}), {"marks": str(tmp_path)}) for seed in range(2)]
+    with two_nodes() as cluster:
+        threading.Thread(target=kill_one_when_both_work, args=(cluster,), daemon=True).start()
+        runner = Runner(tmp_path, cluster=cluster.address)
+        assert [done.data["seed"] for done in runner.run(jobs)] == [0, 1]
+        with pytest.raises(InputError, match=r"^\S+: the file is empty$"):
+            runner.run([Job("bad", score, config, {"episodes": 1, "film": False}, {"policy.safetensors": b""})])

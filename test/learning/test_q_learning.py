@@ -28,6 +28,14 @@ def test_equation_12_by_hand():
     assert learner.target.weight.tolist() == [pytest.approx([0.95, 2.0])]
 
 
+def test_the_target_network_can_wait_for_the_end_of_an_episode():
+    learner = table([[1.0, 2.0]], target_rate=0.1, target_follows="episode", optimiser=Optimiser(rate=0.5))
+    learner.update(learner.primary.weight[0, 0], 0.0)
+    assert learner.target.weight.tolist() == [[1.0, 2.0]]
+    learner.passed("episode")
+    assert learner.target.weight.tolist() == [pytest.approx([0.95, 2.0])]
+
+
 def test_it_finds_the_values_of_a_chain():
     learner = table([[0.0, 0.0]] * 3, target_rate=0.2, optimiser=Optimiser(rate=0.05, anneal=True))
     states, actions = torch.tensor([0, 1, 2, 0, 1, 2]), torch.tensor([0, 0, 0, 1, 1, 1])

@@ -15,7 +15,7 @@ Board = Callable[[int, Mapping[str, float]], None]  # Takes a step, and the valu
 
 @contextmanager
 def open_board(folder: Path) -> Iterator[Board]:
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     with (folder / f"events.out.tfevents.{time.time_ns()}").open("wb") as file:
         records = RecordWriter(file)
 

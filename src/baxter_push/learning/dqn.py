@@ -103,6 +103,7 @@ class DqnStage(Stage):
         ended = self.count_endings(outcomes)
         for index in np.flatnonzero(ended).tolist():
             self.replay.add(*self._unfinished.take(index), bool(outcomes[index] == Outcome.SUCCESS), self.rng)
+            self.learner.passed("episode")
         world.reset(ended)
         self.done += len(frames)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -32,9 +32,14 @@ class QLearner:
         return (targets - values.gather(1, actions[:, None])[:, 0]).square().mean()
 
     def update(self, loss: Tensor, progress: float) -> None:
-        """One step of the primary network; then the target network follows it (Eq. 12)."""
+        """One step of the primary network."""
         self.descent.step(loss, progress)
-        with torch.no_grad():
+        self.passed("update")
+
+    @torch.no_grad()
+    def passed(self, event: Literal["update", "episode"]) -> None:
+        """The target network follows the primary (Eq. 12), if this is the event that it waits for."""
+        if event == self._settings.target_follows:
             torch._foreach_lerp_(*self._pairs, self._settings.target_rate)
 
     def state_dict(self) -> dict[str, Any]:

@@ -69,6 +69,19 @@ class StateNetwork(nn.Module):
         return value + 0.25 * (advantage - advantage.mean(1, keepdim=True))
 
 
+class _PaperHead(nn.Sequential):
+    """Plain dense layers. They start small and the output at 0, as Table 1's rate is too low to undo a large start."""
+
+    def __init__(self, size: int, hidden: int) -> None:
+        super().__init__(*_dense(size, hidden, hidden), nn.Linear(hidden, ACTION_COUNT))
+        for layer, scale in zip(list(self)[::3], (0.3, 0.3, 0.0)):
+            for parameter in layer.parameters():
+                parameter.data *= scale
+
+    def forward(self, features: Tensor) -> Tensor:
+        return 0.3 * super().forward(features)
+
+
 class _Adapter(nn.Module):
     """It starts as the identity."""
 
@@ -98,8 +111,7 @@ class PixelNetwork(nn.Module):
         if self.convolutions is None:
             size, self.head = DESCRIPTION_SIZE, StateNetwork(task, hidden)
         else:
-            size = 2 * width * 4 * 4
-            self.head = nn.Sequential(*_dense(size, hidden, hidden), nn.Linear(hidden, ACTION_COUNT))
+            size, self.head = 4 * width, _PaperHead(4 * width, hidden)
         self.adapter = _Adapter(size, hidden) if architecture.adapter else nn.Identity()
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -109,17 +121,17 @@ class PixelNetwork(nn.Module):
         return self.eye if self.convolutions is None else self.convolutions
 
     def feature_maps(self, pictures: Tensor) -> Tensor:
-        """The last convolution's output."""
+        """The last convolution's output that still shows where things are: of the paper's kind, the fourth."""
         if self.convolutions is None:
             return self.eye.feature_maps(pictures)
-        return self.convolutions(as_channels(pictures))
+        return self.convolutions[:9](as_channels(pictures))
 
     def forward(self, pictures: Tensor, sight: Sight | None = None) -> Tensor:
         """Pass the eye's ``sight`` of these pictures if it is already known."""
         if self.convolutions is None:
             features = (sight or self.eye(pictures)).description
         else:
-            features = self.feature_maps(pictures).flatten(1)
+            features = self.convolutions(as_channels(pictures)).flatten(1)
         with torch.autocast(pictures.device.type, enabled=False):
             return self.head(self.adapter(features.float()))
 

@@ -52,5 +52,11 @@ def built(name: str) -> Path | None:
     return next((path for prefix in prefixes if (path := Path(prefix, "lib", name)).exists()), None)
 
 
+def loopback_only() -> dict[str, str]:
+    """The environment that keeps a child's sockets on loopback; roscpp and Gazebo listen everywhere without it."""
+    preloaded = [str(built("libbaxter_push_loopback.so")), *os.environ.get("LD_PRELOAD", "").split(":")]
+    return {"LD_PRELOAD": ":".join(dict.fromkeys(filter(None, preloaded)))}
+
+
 def importable(module: str) -> bool:
     return importlib.util.find_spec(module) is not None

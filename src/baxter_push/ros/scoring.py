@@ -34,7 +34,7 @@ def private_master() -> None:
     port = processes.free_port()
     for name in ("ROS_HOSTNAME", "ROS_NAMESPACE"):
         os.environ.pop(name, None)
-    os.environ.update(ROS_MASTER_URI=f"http://127.0.0.1:{port}", ROS_IP="127.0.0.1")
+    os.environ.update(processes.loopback_only(), ROS_MASTER_URI=f"http://127.0.0.1:{port}", ROS_IP="127.0.0.1")
     quiet = subprocess.DEVNULL
     master = processes.start(["rosmaster", "--core", "-p", str(port)], stdout=quiet, stderr=quiet)
     deadline = time.monotonic() + _MASTER_SECONDS

@@ -10,11 +10,15 @@ import pytest
 import rosbag
 import rospy
 from baxter_push.srv import RunPolicy
+from clusters import two_nodes
 from launching import CONFIG, all_gone, call, launch, needs_gazebo_ros, until
 from std_msgs.msg import Float32MultiArray
 
 from baxter_push.evaluation.cell_scoring import score_in_cell
-from baxter_push.policy.policy import Policy
+from baxter_push.evaluation.experiments.jobs import Job, Runner
+from baxter_push.evaluation.experiments.stand_in import score_in_lab
+from baxter_push.policy.policy import SHIPPED, Policy
+from baxter_push.ros.scoring import private_cell
 from baxter_push.task import camera
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import xy
@@ -119,3 +123,12 @@ def test_killing_gazebo_answers_the_caller_and_leaves_a_bag_and_no_process(tmp_p
     (path,) = tmp_path.glob("baxter_push_*.bag")
     with rosbag.Bag(str(path)) as bag:
         assert bag.get_message_count("/baxter_push/gazebo/camera/image_raw") > 0
+
+
+def test_two_nodes_of_a_ray_cluster_each_run_their_own_gazebo(tmp_path):
+    arguments, files = {"episodes": 2, "open_cell": private_cell}, {"policy.safetensors": SHIPPED.read_bytes()}
+    config = CONFIG.overlaid({"cell": {"lab": "plain", "planner": "ik"}})
+    jobs = [Job(str(seed), score_in_lab, config.overlaid({"seed": seed}), arguments, files) for seed in range(2)]
+    with two_nodes() as cluster:
+        results = Runner(tmp_path, cluster=cluster.address).run(jobs)
+    assert [done.data["outcomes"]["success"] for done in results] == [2, 2]

@@ -11,7 +11,7 @@ from scipy import stats
 from baxter_push.config import Config
 from baxter_push.evaluation.experiments.jobs import Job
 from baxter_push.evaluation.experiments.report import Findings
-from baxter_push.evaluation.experiments.study import Study, train
+from baxter_push.evaluation.experiments.study import Study
 from baxter_push.evaluation.plots import panels, png, series
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.run import Run
@@ -24,7 +24,7 @@ _REGIMES = {
 }
 
 
-def _train_teacher(config: Config, folder: Path) -> dict[str, Any]:
+def _learn(config: Config, folder: Path) -> dict[str, Any]:
     run = Run(Recipe(config), folder, "", {})
     run.work(lambda _: None)
     return {"history": run.history, "seconds": run.seconds}
@@ -46,11 +46,11 @@ def _first(history: list[dict[str, Any]], name: str, level: float) -> float:
 
 def _compare(study: Study, pixels: bool) -> Findings:
     seeds, first_seed = study.seeds or (2 if pixels else 5), study.config().seed
-    own: dict[str, Any] = {} if pixels else _FROM_STATE
+    own = {"distillation": {"updates": 0}, **({} if pixels else _FROM_STATE)}
     jobs = [
         Job(
             f"{name.replace(' ', '-')}-{seed}",
-            train if pixels else _train_teacher,
+            _learn,
             study.config(
                 "paper", own, seed=seed, dqn={"curation": {"enabled": curated}, "exploration": {"field": field}}
             ),
@@ -83,9 +83,9 @@ def _compare(study: Study, pixels: bool) -> Findings:
     method = (
         f"{seeds} seeds for each regime, {dqn.steps:,} transitions from the {dqn.observe}, {dqn.updates_per_step} "
         f"updates of {dqn.optimiser.batch} for each, {dqn.return_steps}-step returns and the paper's reward. "
-        "Success is "
-        f"measured on {jobs[0].config.validation_episodes} scenes. We use the built-in simulator where the paper used "
-        "Gazebo, and our own tool, camera, spawn ranges and layer widths, which it does not give."
+        f"The target network follows after each {dqn.target_follows}. Success is measured on "
+        f"{jobs[0].config.validation_episodes} scenes. We use the built-in simulator where the paper used Gazebo, and "
+        "our own tool, camera, spawn ranges and layer widths, which it does not give."
     )
     return Findings(
         f"Curation and field exploration, from the {dqn.observe}", method, rows, {"curves.png": png(figure)}
@@ -94,7 +94,6 @@ def _compare(study: Study, pixels: bool) -> Findings:
 
 _FROM_STATE = {
     "network": {"kind": "keypoint", "hidden": 128},
-    "distillation": {"updates": 0},
     "validations": 15,
     "dqn": {
         "observe": "state",
@@ -102,6 +101,7 @@ _FROM_STATE = {
         "updates_per_step": 0.01,
         "return_steps": 8,
         "target_rate": 0.02,
+        "target_follows": "update",
         "optimiser": {"rate": 0.0015, "anneal": True, "batch": 256},
     },
 }

@@ -106,8 +106,7 @@ def obstacles(study: Study) -> Findings:
 
 
 def disturbances(study: Study) -> Findings:
-    jobs = [study.scoring(name, 500, **changes) for name, changes in _DISTURBANCES.items()]
-    results = study.runner.run([job._replace(arguments={**job.arguments, "film": True}) for job in jobs])
+    results = study.runner.run([study.scoring(name, 500, film=True, **each) for name, each in _DISTURBANCES.items()])
     rows = [
         {
             "disturbance": name,
@@ -120,9 +119,8 @@ def disturbances(study: Study) -> Findings:
     success_bars(axis, list(_DISTURBANCES), {"": [done.data for done in results]})
     films = {f"{name.replace(' ', '_')}.gif": done.files["episode.gif"] for name, done in zip(_DISTURBANCES, results)}
     method = (
-        "Things jump once, to a place that keeps the scene solvable. On the low-friction table the cube coasts 6 "
-        "mm after "
-        "each push. A distractor that is pushed into an obstacle counts as a collision. Noisy moves are off by 2 "
-        "mm, one sigma."
+        "Things jump once, to a place that keeps the scene solvable. On the low-friction table the cube coasts "
+        "6 mm after each push. A distractor that is pushed into an obstacle counts as a collision. Noisy moves are off "
+        "by 2 mm, one sigma."
     )
     return Findings("Disturbances", method, rows, {"disturbances.png": png(figure), **films})

@@ -13,6 +13,8 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Callable, Iterator, NamedTuple, Sequence
 
@@ -26,16 +28,17 @@ from baxter_push.files import write_atomically
 from baxter_push.learning.descent import choose_device
 
 
-class Job(NamedTuple):
+@dataclass(frozen=True)
+class Job:
     """``function(config, folder, **arguments)`` returns plain data. What it leaves in ``folder/keep`` is kept too."""
 
     name: str
     function: Callable[..., dict[str, Any]]
     config: Config
-    arguments: dict[str, Any] = {}
-    files: dict[str, bytes] = {}  # Put in its folder first, so that workers need no shared disk.
+    arguments: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)  # Put in its folder first: workers need no shared disk.
 
-    @property
+    @cached_property
     def key(self) -> str:
         plain = {name: value for name, value in self.arguments.items() if not callable(value)}
         text = self.config.model_dump_json(exclude={"device"}) + json.dumps(plain, sort_keys=True)
@@ -51,7 +54,8 @@ def _work(job: Job, scratch: Path | None, threads: int) -> Done:
     torch.set_num_threads(threads)
     folder, started = (scratch or Path(tempfile.gettempdir(), f"baxter_push_{os.getuid()}")) / job.key, time.monotonic()
     for name, content in job.files.items():
-        write_atomically(folder / name, content)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
     data = job.function(job.config, folder, **job.arguments)
     facts = {"seed": job.config.seed, "hardware": hardware(choose_device(job.config.device).type)}
     kept = {
@@ -108,9 +112,14 @@ class Runner:
             raise InputError(f"no Ray cluster answers at {self._cluster}: {error}") from None
         remote = ray.remote(num_cpus=1, max_retries=5, max_calls=1)(_work)
         pending = {remote.remote(job, None, 1): job for job in jobs}
-        while pending:
-            (ready,), _ = ray.wait(list(pending))
-            yield pending.pop(ready), ray.get(ready)
+        try:
+            while pending:
+                (ready,), _ = ray.wait(list(pending))
+                yield pending.pop(ready), ray.get(ready)
+        except ray.exceptions.RayError as error:
+            if isinstance(error, (BaxterPushError, OSError, ModuleNotFoundError)):
+                raise error.cause from None  # type: ignore[union-attr]  # Ray's wrapper would print a traceback.
+            raise BaxterPushError(f"a run failed on the cluster; the same command goes on. {error}") from None
 
 
 def _die_with_parent() -> None:

@@ -34,12 +34,14 @@ class Study(NamedTuple):
         Policy.load(self.policy, self.config().task)
         return {POLICY_FILE: (self.policy or SHIPPED).read_bytes()}
 
-    def scoring(self, name: str, episodes: int, files: dict[str, bytes] | None = None, **varied: Any) -> Job:
-        arguments = {"episodes": self.episodes or episodes}
+    def scoring(
+        self, name: str, episodes: int, files: dict[str, bytes] | None = None, film: bool = False, **varied: Any
+    ) -> Job:
+        arguments = {"episodes": self.episodes or episodes, "film": film}
         return Job(name, score, self.config(**varied), arguments, files or self.policy_file())
 
 
-def score(config: Config, folder: Path, episodes: int, film: bool = False) -> dict[str, Any]:
+def score(config: Config, folder: Path, episodes: int, film: bool) -> dict[str, Any]:
     policy, scenes = Policy.load(folder / POLICY_FILE), scoring_scenes(episodes, config.world, config.seed)
     played, films = play_policy(policy, scenes, config.world, config.seed, range(film))
     if film:

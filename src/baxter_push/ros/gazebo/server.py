@@ -61,10 +61,10 @@ def virtual_display() -> str:
 def gazebo_environment(prefix: Path, scratch: Path) -> dict[str, str]:
     """Gazebo's own setup.sh, and gazebo_ros's wrapper, would turn the online model database back on."""
     ogre = next((path for path in (prefix / "lib/OGRE", *prefix.glob("lib/*/OGRE-1.9*")) if path.exists()), "")
-    preload = [str(processes.built("libbaxter_push_loopback.so")), os.environ.get("LD_PRELOAD", "")]
     remote = not os.environ.get("ROS_MASTER_URI", "http://localhost").startswith(("http://127.", "http://localhost"))
     return {
         **os.environ,
+        **processes.loopback_only(),
         **({"ROS_IP": "127.0.0.1", "ROS_HOSTNAME": "127.0.0.1"} if remote else {}),
         "DISPLAY": os.environ.get("DISPLAY") or virtual_display(),
         "GAZEBO_IP": "127.0.0.1",
@@ -79,7 +79,6 @@ def gazebo_environment(prefix: Path, scratch: Path) -> dict[str, str]:
         "GAZEBO_RESOURCE_PATH": str(prefix / "share/gazebo-11"),
         "IGN_IP": "127.0.0.1",
         "IGN_PARTITION": scratch.name,
-        "LD_PRELOAD": ":".join(filter(None, preload)),
         "OGRE_RESOURCE_PATH": str(ogre),
     }
 
