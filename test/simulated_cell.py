@@ -21,11 +21,9 @@ class LocalCell:
         self.rng, self.arm = np.random.default_rng(0), Arm(baxter_urdf(), config.task, config.robot)
         self.table = BuiltinTable(self.arm, lab_named("plain", config.task), config.world, self.rng)
         self.mover = Mover(self.arm, IkPlanner(self.arm), self.table, config.task)
-        self.operator, self.picture, self.ever_collided = (
-            StandInOperator(self, config.world, self.rng),
-            self.table.picture,
-            False,
-        )
+        self.operator = StandInOperator(self, config.world, self.rng)
+        self.picture = self.table.picture
+        self.ever_collided = False
         self.set_scene(draw_scenes(1, config.task, config.scenes, self.rng))
 
     def set_scene(self, scenes):

@@ -15,10 +15,8 @@ from baxter_push.transfer.pairs import read_pairs
 
 
 def test_policy(task):
-    policy, picture = (
-        Policy.load(FIXTURES / "policy-1.safetensors", task),
-        read_pairs(FIXTURES / "pairs-1", task).real[0],
-    )
+    policy = Policy.load(FIXTURES / "policy-1.safetensors", task)
+    picture = read_pairs(FIXTURES / "pairs-1", task).real[0]
     assert policy.decide(picture).q == pytest.approx([-0.05827, -0.06073, -0.0643, -0.05315, -0.07199], abs=1e-4)
 
 

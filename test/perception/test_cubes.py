@@ -21,10 +21,8 @@ TABLE_T_KINECT = np.vstack([np.column_stack([look_at(KINECT.position, KINECT.aim
 def sense(task, rng):
     def cloud(scenes, extra=(), biased=False):
         bodies, colours = kinect.solids_of(scenes[0], task, lab_named("similar", task))
-        bodies, colours = (
-            np.concatenate([bodies, np.array(list(extra), BODY)]),
-            np.vstack([colours, *[(0.8, 0.1, 0.1)] * len(extra)]),
-        )
+        bodies = np.concatenate([bodies, np.array(list(extra), BODY)])
+        colours = np.vstack([colours, *[(0.8, 0.1, 0.1)] * len(extra)])
         seen = valid_cloud(*kinect.measure(*kinect.trace(bodies, colours), rng))
         return seen if biased else seen._replace(points=seen.points * (1 - kinect.DEPTH_BIAS / seen.points[:, 2:]))
 

@@ -79,11 +79,9 @@ def test_another_geometry_is_refused_by_name(task):
 
 
 def test_bad_files_are_refused(shipped, tmp_path):
-    path, header, weights = (
-        tmp_path / "policy.safetensors",
-        shipped.info.model_dump(mode="json"),
-        shipped.network.state_dict(),
-    )
+    path = tmp_path / "policy.safetensors"
+    header = shipped.info.model_dump(mode="json")
+    weights = shipped.network.state_dict()
     makers = {
         "cut short": lambda: path.write_bytes(SHIPPED.read_bytes()[:-100]),
         "not a baxter_push policy": lambda: torch.save(weights, path),

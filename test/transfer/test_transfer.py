@@ -66,10 +66,8 @@ def test_the_view_is_fitted_despite_pose_noise(pairs, config, rng):
     noisy, task = pairs.scenes.copy(), config.task
     for axis in "xy":
         noisy["object"][axis] += rng.normal(0, 0.0015, len(noisy))
-    fitted, places = (
-        fit_view(pairs.real, noisy, task, config.perception),
-        np.array([[0.05, 0.12, 0.02], [-0.05, 0.38, 0.02]]),
-    )
+    fitted = fit_view(pairs.real, noisy, task, config.perception)
+    places = np.array([[0.05, 0.12, 0.02], [-0.05, 0.38, 0.02]])
     ours, theirs = (camera.transform(camera.projection_of(each), places) for each in (task.camera, MOVED_CAMERA))
     assert camera.transform(fitted.homography, ours) == pytest.approx(theirs, abs=0.7)
     assert fitted.position == pytest.approx(MOVED_CAMERA.position, abs=0.15)
@@ -111,10 +109,8 @@ def test_an_adaptation_that_does_harm_is_not_kept(pairs, shipped, config):
     [("afe", {"eye"}), ("aaf", {"eye", "adapter"}), ("finetune", {"eye", "head"}), ("ldn", {"eye", "head"})],
 )
 def test_the_papers_methods_adapt_their_own_layers_and_lower_the_loss(pairs, shipped, config, method, changed):
-    done, before = (
-        transfer(method, shipped, pairs, config.overlaid({"transfer": {"epochs": 5}}), "test"),
-        shipped.network.state_dict(),
-    )
+    done = transfer(method, shipped, pairs, config.overlaid({"transfer": {"epochs": 5}}), "test")
+    before = shipped.network.state_dict()
     after = done.policy.network.state_dict()
     assert {
         name.split(".")[0]

@@ -32,7 +32,8 @@ _FILMS = 3
 
 def hardware(device: str = "cpu") -> str:
     name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    processor = f"{len(os.sched_getaffinity(0))} cores of {name[1] if name else platform.machine()}"
+    cores = len(os.sched_getaffinity(0))
+    processor = f"{cores} core{'s' * (cores > 1)} of {name[1] if name else platform.machine()}"
     return f"{torch.cuda.get_device_name()}, {processor}" if device == "cuda" else processor
 
 

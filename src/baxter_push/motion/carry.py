@@ -51,10 +51,8 @@ class StandInOperator:
 
     def load_fork(self, tool: np.ndarray) -> None:
         scenes, (dx, dy, yaw) = self._draw(tool), self._rng.uniform((-0.004, 0.004, -0.1), (0.004, 0.008, 0.1))
-        scenes["object"], scenes["obstacle_count"] = (
-            cube_body(tool[0] + dx, tool[1] + dy, yaw, self._world.task.cube),
-            0,
-        )
+        scenes["object"] = cube_body(tool[0] + dx, tool[1] + dy, yaw, self._world.task.cube)
+        scenes["obstacle_count"] = 0
         self._cell.set_scene(scenes)
 
     def lay_out(self, tool: np.ndarray) -> None:

@@ -23,10 +23,8 @@ def chroma(colours: ArrayLike) -> np.ndarray:
 def likeness(colours: ArrayLike, wanted: ArrayLike, tolerance: float) -> np.ndarray:
     """The chroma of each colour whose hue is within ``tolerance`` degrees of ``wanted`` (RGB shares), else 0."""
     vectors, direction = chroma(colours), chroma(255 * np.asarray(wanted))
-    along, strength = (
-        vectors @ direction / (np.linalg.norm(direction) + 1e-9),
-        np.hypot(vectors[..., 0], vectors[..., 1]),
-    )
+    along = vectors @ direction / (np.linalg.norm(direction) + 1e-9)
+    strength = np.hypot(vectors[..., 0], vectors[..., 1])
     return np.where((along > strength * np.cos(np.radians(tolerance))) & (strength > _GREY), along, 0)
 
 

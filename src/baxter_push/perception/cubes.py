@@ -130,19 +130,14 @@ class _Patch:
                 break
             tops.append(top)
             left &= ~((reach_of(self.points, top.pose) < (0.5 + _SKIN) * self._side) & self.like(top.colour))
-        cubes = [
-            top for top in tops if self._is_cube(top, cluster & ~top.own & ~self._others(top, tops), by_colour=True)
-        ]
-        for _ in range(len(cubes)):  # What a rejected neighbour covered counts against a square after all.
-            cubes = [
-                top
-                for top in cubes
-                if self._is_cube(top, cluster & ~top.own & ~self._others(top, cubes), by_colour=True)
-            ]
+        cubes = self._cubes_among(tops, cluster)
         return [top for top in cubes if not any(self._one_bar(top, other) for other in tops if other is not top)]
 
-    def _others(self, top: _Top, tops: list[_Top]) -> np.ndarray:
-        return np.any([other.own for other in tops if other is not top] or [np.zeros_like(top.own)], axis=0)
+    def _cubes_among(self, tops: list[_Top], cluster: np.ndarray) -> list[_Top]:
+        """What a rejected square covered then counts against its neighbours."""
+        unexplained = cluster & ~np.any([top.own for top in tops], axis=0)
+        cubes = [top for top in tops if self._is_cube(top, unexplained, by_colour=True)]
+        return cubes if len(cubes) == len(tops) else self._cubes_among(cubes, cluster)
 
     def _corner(self, left: np.ndarray) -> np.ndarray:
         """The part of one colour at the outer end of what is left, where peeling cannot straddle two cubes."""
@@ -184,11 +179,9 @@ class _Patch:
         if hit.sum() < _FEWEST_POINTS:
             return False
         through = reach_of(crossings(self.points, self._eye, top.height), top.pose) / side
-        standing, inner, rim = (
-            reach_of(self.points, top.pose) / side,
-            through < 0.34,
-            (through > 0.34) & (through < 0.47),
-        )
+        standing = reach_of(self.points, top.pose) / side
+        inner = through < 0.34
+        rim = (through > 0.34) & (through < 0.47)
         local = into_square(self.points[hit], top.pose) / side
         hidden = ((through < 0.5) & (z > top.height + 0.25 * side)).sum() / max((through < 0.5).sum(), 1)
         lengths = np.sqrt(12 * local.var(axis=0))

@@ -69,10 +69,8 @@ class SceneReader:
         )
         self._refuse_strangers(points[inside], cubes, tool)
         scenes = loaded_scene(tool, self._task)
-        scenes["target"], scenes["obstacle_count"] = (
-            tuple(self._target(points[inside], cloud.colours[inside])),
-            len(others),
-        )
+        scenes["target"] = tuple(self._target(points[inside], cloud.colours[inside]))
+        scenes["obstacle_count"] = len(others)
         scenes["object"] = self._body(objects[0])
         obstacles_of(scenes[0])[:] = [self._body(cube) for cube in others]
         return scenes

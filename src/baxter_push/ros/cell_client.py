@@ -77,7 +77,7 @@ class CellClient:
         return answer
 
     def _moved(self, move: Any) -> np.ndarray:
-        self._fresh_after, self.last_move = move.fresh_after, move
+        self._fresh_after = move.fresh_after
         if move.fault:
             self._unless_halted()
             raise MotionError(Fault(move.fault), move.message)

@@ -63,9 +63,8 @@ def _baxter(config: Config) -> tuple[PushServer, str]:
     link, frames = BaxterLink(config.robot), Frames(arm)
     rospy.Timer(rospy.Duration(0.1), lambda _: frames.publish_joints(link.state().joints, rospy.Time.now()))
     planner = make_planner(arm, config)
-    return PushServer(
-        Mover(arm, planner, StreamingDriver(link, arm), config.task), RealSensors(config.robot)
-    ), planner.name
+    mover = Mover(arm, planner, StreamingDriver(link, arm), config.task)
+    return PushServer(mover, RealSensors(config.robot)), planner.name
 
 
 def _run() -> None:

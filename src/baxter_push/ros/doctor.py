@@ -61,10 +61,8 @@ def _master() -> str:
 def _names() -> str:
     master = rosgraph.Master("/baxter_push_doctor")
     nodes = dict(master.getSystemState()[0]).get("/robot/joint_states", [])
-    ours, hosts = (
-        rosgraph.network.get_host_name(),
-        {urlparse(uri).hostname for uri in [rosgraph.get_master_uri(), *map(master.lookupNode, nodes)]},
-    )
+    ours = rosgraph.network.get_host_name()
+    hosts = {urlparse(uri).hostname for uri in [rosgraph.get_master_uri(), *map(master.lookupNode, nodes)]}
     try:
         addresses = {host: socket.gethostbyname(str(host)) for host in (*hosts, ours)}
     except OSError:
@@ -78,12 +76,10 @@ def _names() -> str:
 
 def robot(config: Config, camera: str, kinect: str, calibration: Path) -> Iterator[tuple[str, Check]]:
     def clock() -> str:
-        skew = (
-            -_receive("/robot/joint_states", JointState, "check ROS_IP and the firewall").header.stamp.to_sec()
-            + time.time()
-        )
+        stamp = _receive("/robot/joint_states", JointState, "check ROS_IP and the firewall").header.stamp
+        skew = time.time() - stamp.to_sec()
         if abs(skew) > config.robot.clock_skew:
-            raise CellError(f"the robot's clock is {skew:.1f} s behind ours; point both at one NTP server")
+            raise CellError(f"the robot's clock is {abs(skew):.1f} s from ours; point both at one NTP server")
         return f"{1000 * skew:.0f} ms"
 
     def state() -> str:
@@ -95,10 +91,8 @@ def robot(config: Config, camera: str, kinect: str, calibration: Path) -> Iterat
         return "enabled" if status.enabled else "disabled; the cell's enable service enables it"
 
     def picture() -> str:
-        watch, seen = (
-            CameraWatch(_WAIT),
-            from_image(_receive(camera, Image, "start run_policy.launch, or give --camera-topic")),
-        )
+        watch = CameraWatch(_WAIT)
+        seen = from_image(_receive(camera, Image, "start run_policy.launch, or give --camera-topic"))
         watch.see(seen)
         watch.check()
         return f"{seen.shape[1]}x{seen.shape[0]}"

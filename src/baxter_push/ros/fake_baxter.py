@@ -60,11 +60,9 @@ class FakeBaxter:
         urdf = baxter_urdf().replace("left_hand_link", "left_hand")
         rospy.set_param("/robot_description", urdf)
         rospy.set_param("/fake_baxter", True)
-        self._config, self._rng, self.arm = (
-            config,
-            np.random.default_rng(config.seed),
-            Arm(urdf, config.task, config.robot),
-        )
+        self._config = config
+        self._rng = np.random.default_rng(config.seed)
+        self.arm = Arm(urdf, config.task, config.robot)
         self.table = BuiltinTable(self.arm, lab_named("plain", config.task), config.world, self._rng)
         self.table.set_scene(draw_scenes(1, config.task, config.scenes, self._rng), np.array(joints))
         self.troubles, self.resets, self._running, self._lock = Troubles(), 0, True, threading.Lock()

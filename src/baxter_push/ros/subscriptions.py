@@ -22,10 +22,8 @@ class Newest:
 
     def __init__(self, topic: str, kind: type) -> None:
         self._arrival, self._message = threading.Condition(), None
-        self._subscriber = rospy.Subscriber(
-            topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True
-        )
-        self.topic = self._subscriber.resolved_name
+        subscriber = rospy.Subscriber(topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True)
+        self.topic = subscriber.resolved_name
 
     def _keep(self, message: Any) -> None:
         with self._arrival:
@@ -37,6 +35,3 @@ class Newest:
         with self._arrival:
             came = self._arrival.wait_for(lambda: self._message and self._message.header.stamp >= stamp, seconds)
             return self._message if came else None
-
-    def close(self) -> None:
-        self._subscriber.unregister()

@@ -40,10 +40,6 @@ class Lab(NamedTuple):
     joint_noise: float = 0.0  # How far each joint misses each target, one sigma.
 
     @property
-    def projection(self) -> np.ndarray:
-        return camera.compose(self.intrinsics, self.optical_R_table, self.camera.position)
-
-    @property
     def intrinsics(self) -> np.ndarray:
         return camera.intrinsics(self.camera.field_of_view, *self.size)
 

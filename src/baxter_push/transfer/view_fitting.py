@@ -64,10 +64,8 @@ def fit_view(pictures: np.ndarray, scenes: np.ndarray, task: Task, settings: Per
     hides of the cube is hidden in both."""
     some = slice(None, None, 1 + len(scenes) // _MOST_PICTURES)
     pictures, scenes, tolerance = pictures[some], scenes[some].copy(), _HUE_SLACK * settings.hue_tolerance
-    seen, places = (
-        blob_centres(pictures, settings.colours["object"], tolerance, True),
-        xy(scenes["object"]).astype(float),
-    )
+    seen = blob_centres(pictures, settings.colours["object"], tolerance, True)
+    places = xy(scenes["object"]).astype(float)
     table_to_real, good, _ = _homography(seen, places)
     position = _position(table_to_real, places[good], pictures.shape[2], pictures.shape[1]) + (0, 0, task.cube / 2)
     appearance, plane = plain_appearance(task), camera.plane_to_pixels(camera.projection_of(task.camera), task.cube / 2)

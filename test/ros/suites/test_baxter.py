@@ -220,10 +220,8 @@ def test_a_simulated_run_beside_a_robot_never_touches_it(fake):
 @pytest.mark.parametrize("victim", ["rosmaster", "launch"])
 def test_losing_the_master_or_the_launch_answers_the_caller_and_leaves_no_process(victim):
     """On a master of its own, with the fake robot as a node."""
-    uri, quietly = (
-        f"http://127.0.0.1:{processes.free_port()}",
-        {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True},
-    )
+    uri = f"http://127.0.0.1:{processes.free_port()}"
+    quietly = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 
     def start(*command):
         return processes.start(command, env={**os.environ, "ROS_MASTER_URI": uri}, **quietly)
@@ -239,10 +237,8 @@ def test_losing_the_master_or_the_launch_answers_the_caller_and_leaves_no_proces
             "roslaunch", "baxter_push", "run_policy.launch", "cell:=baxter", "planner:=ik", "video_device:=none"
         )
         until(lambda: start("rosservice", "info", RUN).wait() == 0)
-        family, commands = (
-            psutil.Process(launched.pid).children(recursive=True),
-            start("rostopic", "echo", "/robot/limb/left/joint_command/mode"),
-        )
+        family = psutil.Process(launched.pid).children(recursive=True)
+        commands = start("rostopic", "echo", "/robot/limb/left/joint_command/mode")
         caller = start("rosservice", "call", RUN)
         wait_for(commands, "1")
         (master if victim == "rosmaster" else launched).kill()

@@ -22,10 +22,8 @@ BRIEF = "transfer.adaptation.updates=96"
 
 
 def test_collect_crash_resume_transfer_and_run(tmp_path):
-    arguments, folder = (
-        {"cell": "gazebo", "lab": "distinct", "planner": "ik", "episodes": 3, "out": "pairs"},
-        tmp_path / "pairs",
-    )
+    arguments = {"cell": "gazebo", "lab": "distinct", "planner": "ik", "episodes": 3, "out": "pairs"}
+    folder = tmp_path / "pairs"
     with launch("collect_transfer", tmp_path, **arguments) as first:
         until(lambda: episode_folders(folder), 200)
         first.member("nodes/collector").kill()

@@ -57,7 +57,7 @@ class SimulatedSensors:
         self._frames.add_sensor(CAMERA_FRAME, lab.camera.position, lab.optical_R_table)
         self._frames.add_sensor(KINECT_FRAME, KINECT.position, look_at(KINECT.position, KINECT.aim))
         self._stamp, self._intrinsics = rospy.Time(0), lab.intrinsics
-        self._timer = rospy.Timer(rospy.Duration(_LINKS_SECONDS), self._publish_arm)
+        rospy.Timer(rospy.Duration(_LINKS_SECONDS), self._publish_arm)
 
     def check(self) -> None:
         """Nothing can go wrong with them."""
