@@ -69,19 +69,6 @@ class StateNetwork(nn.Module):
         return value + 0.25 * (advantage - advantage.mean(1, keepdim=True))
 
 
-class _PaperHead(nn.Sequential):
-    """Plain dense layers. They start small and the output at 0, as Table 1's rate is too low to undo a large start."""
-
-    def __init__(self, size: int, hidden: int) -> None:
-        super().__init__(*_dense(size, hidden, hidden), nn.Linear(hidden, ACTION_COUNT))
-        for layer, scale in zip(list(self)[::3], (0.3, 0.3, 0.0)):
-            for parameter in layer.parameters():
-                parameter.data *= scale
-
-    def forward(self, features: Tensor) -> Tensor:
-        return 0.3 * super().forward(features)
-
-
 class _Adapter(nn.Module):
     """It starts as the identity."""
 
@@ -111,7 +98,8 @@ class PixelNetwork(nn.Module):
         if self.convolutions is None:
             size, self.head = DESCRIPTION_SIZE, StateNetwork(task, hidden)
         else:
-            size, self.head = 4 * width, _PaperHead(4 * width, hidden)
+            size = 2 * width * 4 * 4
+            self.head = nn.Sequential(*_dense(size, hidden, hidden), nn.Linear(hidden, ACTION_COUNT))
         self.adapter = _Adapter(size, hidden) if architecture.adapter else nn.Identity()
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -121,32 +109,28 @@ class PixelNetwork(nn.Module):
         return self.eye if self.convolutions is None else self.convolutions
 
     def feature_maps(self, pictures: Tensor) -> Tensor:
-        """The last convolution's output that still shows where things are: of the paper's kind, the fourth."""
+        """The last convolution's output."""
         if self.convolutions is None:
             return self.eye.feature_maps(pictures)
-        return self.convolutions[:9](as_channels(pictures))
+        return self.convolutions(as_channels(pictures))
 
     def forward(self, pictures: Tensor, sight: Sight | None = None) -> Tensor:
         """Pass the eye's ``sight`` of these pictures if it is already known."""
         if self.convolutions is None:
             features = (sight or self.eye(pictures)).description
         else:
-            features = self.convolutions(as_channels(pictures)).flatten(1)
+            features = self.feature_maps(pictures).flatten(1)
         with torch.autocast(pictures.device.type, enabled=False):
             return self.head(self.adapter(features.float()))
 
 
 def _paper_convolutions(width: int) -> nn.Sequential:
-    """The first two stride, because a CPU cannot train on maps the size of the picture. No pool comes before the
-    third, which would blur the cubes' places while they are still read off single edges."""
+    def convolution(inputs: int, outputs: int) -> list[nn.Module]:
+        return [nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU()]
 
-    def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> list[nn.Module]:
-        layer = nn.Conv2d(inputs, outputs, size, stride, padding=size % 2)
-        nn.init.kaiming_normal_(layer.weight)
-        nn.init.zeros_(layer.get_parameter("bias"))
-        return [layer, nn.ReLU(inplace=True)]
-
-    layers = [*convolution(3, width // 2, 4, 4), *convolution(width // 2, width, 3, 2)]
-    for inputs, outputs in ((1, 1), (1, 1), (1, 2), (2, 4)):
-        layers += [*convolution(inputs * width, outputs * width), nn.MaxPool2d(2)]
-    return nn.Sequential(*layers)
+    return nn.Sequential(
+        *[nn.Conv2d(3, width // 2, 4, 2, padding=1), nn.MaxPool2d(2), nn.ReLU()],
+        *[*convolution(width // 2, width), nn.MaxPool2d(2)],
+        *[*convolution(width, width), *convolution(width, 2 * width), nn.MaxPool2d(2)],
+        *[*convolution(2 * width, 2 * width), *convolution(2 * width, 2 * width), nn.MaxPool2d(2)],
+    )

@@ -101,7 +101,6 @@ _FROM_STATE = {
         "updates_per_step": 0.01,
         "return_steps": 8,
         "target_rate": 0.02,
-        "target_follows": "update",
         "optimiser": {"rate": 0.0015, "anneal": True, "batch": 256},
     },
 }

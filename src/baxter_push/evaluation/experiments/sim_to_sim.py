@@ -119,8 +119,8 @@ def features(study: Study) -> Findings:
         for camera, done in results.items()
     ]
     method = (
-        f"Sim-to-sim: the maps of the fourth convolution that vary most, after AFE on {count} pairs. The paper finds "
-        "the distinct camera's less alike."
+        f"Sim-to-sim: of the last maps before the dense layers, those that vary most, after AFE on {count} pairs. "
+        "The paper finds the distinct camera's less alike."
     )
     return Findings(
         "Feature maps", method, rows, {f"{name}.png": done.files["maps.png"] for name, done in results.items()}

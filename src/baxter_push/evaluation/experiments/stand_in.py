@@ -17,11 +17,12 @@ from baxter_push.learning.run import POLICY_FILE
 from baxter_push.motion.carry import StandInOperator
 from baxter_push.policy.policy import Policy
 from baxter_push.transfer.pairs import Pairs, read_episode_scenes, read_pairs
+from baxter_push.transfer.settings import Transfer
 
 CAMERAS = ("similar", "distinct")
 # The paper's six convolutions, taught on the plain table alone.
 _UNRANDOMISED = {
-    "network": {"kind": "paper"},
+    "network": {"kind": "paper", "channels": 16},
     "practice": {"look": {"variety": 0, "camera_shift": 0, "camera_roll": 0, "camera_zoom": 0, "parallax": 0}},
 }
 
@@ -73,14 +74,22 @@ def score_in_lab(config: Config, folder: Path, episodes: int, open_cell: Callabl
         return score_in_cell(cell, policy, scenes, config.world)[0]._asdict()
 
 
+def _whatever_the_transfer(config: Config) -> Config:
+    """For a run that is to be kept when only the transfer's settings change."""
+    return config.model_copy(update={"transfer": Transfer()})
+
+
 class StandIn:
     """Making one trains the ``plain`` policy, and collects ``pairs`` with each camera."""
 
     def __init__(self, study: Study, pairs: int) -> None:
         self._study, self.ours = study, study.policy_file()
         arguments = {"pairs": max(pairs, 100), "open_cell": study.open_cell}
-        jobs = [Job(f"collection, {camera}", _collect, self.config(camera), arguments, self.ours) for camera in CAMERAS]
-        jobs.append(Job("unrandomised policy", train, study.config("fast", _UNRANDOMISED)))
+        jobs = [
+            Job(f"collection, {camera}", _collect, _whatever_the_transfer(self.config(camera)), arguments, self.ours)
+            for camera in CAMERAS
+        ]
+        jobs.append(Job("unrandomised policy", train, _whatever_the_transfer(study.config("fast", _UNRANDOMISED))))
         *collected, self.plain = study.runner.run(jobs)
         self.pairs = {camera: done.files for camera, done in zip(CAMERAS, collected)}
 
@@ -104,7 +113,7 @@ class StandIn:
     def scores(self, policies: dict[Trial, dict[str, bytes]]) -> np.ndarray:
         arguments = {"episodes": self._study.episodes or 100, "open_cell": self._study.open_cell}
         jobs = [
-            Job(f"score of {trial}", score_in_lab, self.config(trial.camera), arguments, files)
+            Job(f"score of {trial}", score_in_lab, _whatever_the_transfer(self.config(trial.camera)), arguments, files)
             for trial, files in policies.items()
         ]
         return np.array([done.data for done in self._study.runner.run(jobs)])
