@@ -25,10 +25,10 @@ class Exploration(Settings):
     """Section 4.2.2 and Eq. 13-16."""
 
     field: bool = Field(default=True, description="Sample by the potential field; otherwise uniformly")
-    sigma: Length = 0.03
-    skew: float = 0.3
+    sigma: Length = 0.04
+    skew: float = 0.75
     gain: NonNegativeFloat = Field(
-        default=0.003, description="In cubic metres, as the slope of a density is per cubic metre"
+        default=0.008, description="In cubic metres, as the slope of a density is per cubic metre"
     )
     episodes: CountSpan = Field(default=(200, 5000), description="K1 and K2: exploitation rises linearly between them")
     floor: Share = Field(default=0.0, description="The share of exploration that is left after K2")

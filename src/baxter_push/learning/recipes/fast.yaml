@@ -18,7 +18,7 @@ dqn:
   cut_returns: true
   target_rate: 0.03
   optimiser: {rate: 0.002, anneal: true, batch: 512}
-  exploration: {episodes: [200, 3000], floor: 0.15, sigma: 0.04, skew: 2.0, gain: 0.004}  # Some collisions teach.
+  exploration: {episodes: [200, 3000], floor: 0.15, skew: 2.0, gain: 0.004}  # A gentle field: some collisions teach.
 distillation: {updates: 4000}
 in_cell:  # Through a cell's camera there is no state to learn from first.
   distillation: {updates: 0}
