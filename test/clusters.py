@@ -19,7 +19,7 @@ def two_nodes():
         # That server asks cloud metadata addresses where it runs, even with usage statistics off.
         patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
         node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 1 << 27}
-        cluster = Cluster(initialize_head=True, head_node_args=node)
+        cluster = Cluster(initialize_head=True, connect=True, head_node_args=node)
         try:
             cluster.add_node(**node)
             yield cluster

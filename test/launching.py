@@ -3,11 +3,11 @@
 import contextlib
 import os
 import tempfile
-import time
 
 import psutil
 import pytest
 import rospy
+from waiting import until
 
 from baxter_push.config import Config
 from baxter_push.ros import processes
@@ -19,14 +19,6 @@ CONFIG = Config()
 needs_moveit = pytest.mark.skipif(not moveit_installed(), reason="MoveIt is not installed")
 needs_sdk = pytest.mark.skipif(not processes.importable("baxter_interface"), reason="Baxter's SDK is not installed")
 needs_gazebo_ros = pytest.mark.skipif(not gazebo_ros_plugin(), reason="gazebo_ros is not installed")
-
-
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.005)
-    return value
 
 
 def call(name, kind, *arguments):

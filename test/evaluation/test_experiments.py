@@ -1,13 +1,14 @@
 import json
 import os
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from clusters import two_nodes
 from examples import scene
+from waiting import until
 
 from baxter_push.cli.main import main
 from baxter_push.errors import InputError
@@ -65,15 +66,16 @@ def test_a_two_node_ray_cluster_finishes_after_a_node_is_killed(config, tmp_path
         return {}
 
     def kill_one_when_both_work(cluster):
-        while len(list(tmp_path.glob("*.node"))) < 2:
-            time.sleep(0.1)
-        cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
-        (tmp_path / "killed").touch()
+        try:
+            until(lambda: len(list(tmp_path.glob("*.node"))) == 2, 120)
+            cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
+        finally:
+            (tmp_path / "killed").touch()
 
     jobs = [Job(str(seed), work, config.overlaid({"seed": seed}), {"marks": str(tmp_path)}) for seed in range(2)]
-    with two_nodes() as cluster:
-        threading.Thread(target=kill_one_when_both_work, args=(cluster,), daemon=True).start()
-        runner = Runner(tmp_path, cluster=cluster.address)
+    with two_nodes() as cluster, ThreadPoolExecutor() as pool:
+        killing, runner = pool.submit(kill_one_when_both_work, cluster), Runner(tmp_path, cluster=cluster.address)
         assert [done.data["seed"] for done in runner.run(jobs)] == [0, 1]
+        killing.result()
         with pytest.raises(InputError, match=r"^\S+: the file is empty$"):
             runner.run([Job("bad", score, config, {"episodes": 1, "film": False}, {"policy.safetensors": b""})])

@@ -14,8 +14,9 @@ import pytest
 import rospy
 from baxter_push.msg import PushAction, PushActionResult, PushGoal
 from baxter_push.srv import RunPolicy
-from launching import CONFIG, all_gone, call, launch, needs_sdk, until
+from launching import CONFIG, all_gone, call, launch, needs_sdk
 from std_srvs.srv import Trigger
+from waiting import until
 
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.ros import processes

@@ -11,9 +11,10 @@ import rospy
 import torch
 from baxter_push.msg import PushAction, PushGoal
 from baxter_push.srv import Home, RunPolicy
-from launching import CONFIG, call, launch, needs_moveit, needs_sdk, until
+from launching import CONFIG, call, launch, needs_moveit, needs_sdk
 from sensor_msgs.msg import Image, JointState
 from tf2_msgs.msg import TFMessage
+from waiting import until
 
 from baxter_push.errors import InputError
 from baxter_push.motion.faults import Fault, MotionError

@@ -11,8 +11,9 @@ import rosbag
 import rospy
 from baxter_push.srv import RunPolicy
 from clusters import two_nodes
-from launching import CONFIG, all_gone, call, launch, needs_gazebo_ros, until
+from launching import CONFIG, all_gone, call, launch, needs_gazebo_ros
 from std_msgs.msg import Float32MultiArray
+from waiting import until
 
 from baxter_push.evaluation.cell_scoring import score_in_cell
 from baxter_push.evaluation.experiments.jobs import Job, Runner

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 import rospy
 from baxter_push.srv import RunPolicy
-from launching import CONFIG, call, launch, needs_sdk, until
+from launching import CONFIG, call, launch, needs_sdk
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
+from waiting import until
 
 from baxter_push.perception.calibration import Calibration
 from baxter_push.policy.policy import Policy

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import filelock
 import pytest
-from launching import until
+from waiting import until
 
 from baxter_push.ros import processes
 
