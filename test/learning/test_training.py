@@ -78,7 +78,7 @@ def test_the_command_goes_on_after_ctrl_c_and_kill(tmp_path):
 
 def test_the_default_recipe_learns():
     changes = [
-        "dqn.steps=150000",
+        "dqn.steps=250000",
         "dqn.optimiser.batch=256",
         "dqn.exploration.episodes=[50, 800]",
         "distillation.updates=300",

@@ -1,3 +1,5 @@
+import codecs
+
 import numpy as np
 import open3d
 import pytest
@@ -92,9 +94,13 @@ def test_cloud_files(rng, tmp_path, name, as_text):
     assert (
         read_cloud(path).points == pytest.approx(points, abs=1e-5) and (read_cloud(path).colours == (255, 0, 0)).all()
     )
-    path.write_bytes(path.read_bytes()[:-2000])
-    with pytest.raises(InputError, match="cut short"):
-        read_cloud(path)
+    content, clean = path.read_bytes(), read_cloud(path).points
+    path.write_bytes(codecs.BOM_UTF8 + content)
+    assert np.array_equal(read_cloud(path).points, clean)
+    for lost in (20, 2000):
+        path.write_bytes(content[:-lost])
+        with pytest.raises(InputError, match="cut short"):
+            read_cloud(path)
 
 
 def test_a_cloud_in_millimetres_is_named(sense):

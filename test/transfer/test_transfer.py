@@ -37,6 +37,8 @@ def test_pictures_as_other_tools_save_them(folder, pairs, task):
         path = folder / f"episode_000/real/{number:03d}.png"
         Image.open(path).convert(mode).save(path.with_name(name), quality=98, subsampling=0)
         path.unlink()
+    (folder / "episode_001/scenes.jsonl").rename(folder / "episode_001/Scenes.JSONL")
+    (folder / "episode_001/real").rename(folder / "episode_001/Real")
     (folder / "episode_000/real/.DS_Store").write_text("clutter")
     assert np.abs(read_pairs(folder, task).real.astype(int) - pairs.real).max() < 12
 

@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 import re
+import shutil
+import tempfile
+from codecs import BOM_UTF8
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from typing import Iterator
 
 import numpy as np
 import open3d
@@ -16,6 +22,7 @@ from baxter_push.sim.kinect import rays
 
 MAX_POINTS = 10_000_000
 _FORMATS = ("ply", "pcd")
+_QUIET = open3d.utility.VerbosityLevel.Error
 _PLY_BYTES = {b"char": 1, b"int8": 1, b"short": 2, b"int16": 2, b"double": 8, b"float64": 8}
 
 
@@ -32,13 +39,25 @@ def read_cloud(path: Path) -> Cloud:
     if kind not in _FORMATS:
         raise InputError(f"{path}: expected a .ply or .pcd cloud; give a depth picture with --depth")
     _check_header(path)
-    with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-        cloud = open3d.io.read_point_cloud(str(path), format=kind)
+    with _unmarked(path) as name, open3d.utility.VerbosityContextManager(_QUIET):
+        cloud = open3d.io.read_point_cloud(name, format=kind)
     if not cloud.has_points():
         raise InputError(f"{path}: not a {kind.upper()} cloud, or cut short")
     points = np.asarray(cloud.points)
     colours = np.asarray(cloud.colors) if cloud.has_colors() else np.full(points.shape, 0.5)
     return valid_cloud(points, (255 * colours).round().astype(np.uint8))
+
+
+@contextmanager
+def _unmarked(path: Path) -> Iterator[str]:
+    """The name of the file, or of a copy without the byte-order mark that Open3D refuses."""
+    with path.open("rb") as file:
+        if file.read(len(BOM_UTF8)) != BOM_UTF8:
+            yield str(path)
+            return
+        with tempfile.NamedTemporaryFile(buffering=0) as copy:
+            shutil.copyfileobj(file, copy)
+            yield copy.name
 
 
 def _check_header(path: Path) -> None:
@@ -54,7 +73,8 @@ def _check_header(path: Path) -> None:
             raise InputError(f"{path}: {count:,} points are over the limit of {MAX_POINTS:,}")
         file.seek(len(head))
         if b"ascii" in head:
-            whole = sum(1 for line in file if line.strip()) >= count
+            widths = [len(words) for words in islice(filter(None, map(bytes.split, file)), count)]
+            whole = len(widths) == count and widths[-1:] == widths[:1]
         else:
             types = re.findall(rb"property (\w+) \w+\s*?\n", head.split(b"element face")[0])
             whole = path.stat().st_size - len(head) >= count * sum(

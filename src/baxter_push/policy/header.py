@@ -21,7 +21,7 @@ def read_header(path: Path, kind: str, version: int, limit_mb: int) -> Any:
     try:
         with safetensors.safe_open(path, "numpy") as file:
             found = json.loads((file.metadata() or {})[KEY])
-        theirs, their_version, header = found["kind"], found["format_version"], found["header"]
+        theirs, their_version, header = found["kind"], found["format_version"], dict(found["header"])
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a baxter_push {kind}, or cut short ({error})") from None
     if theirs != kind:
@@ -33,4 +33,5 @@ def read_header(path: Path, kind: str, version: int, limit_mb: int) -> Any:
 
 def lab_of(policy: Path | None) -> str:
     """The stand-in lab that a policy was transferred to, if any."""
-    return str(read_header(policy, "policy", POLICY_VERSION, POLICY_LIMIT_MB)["notes"].get("lab", "")) if policy else ""
+    header = read_header(policy, "policy", POLICY_VERSION, POLICY_LIMIT_MB) if policy else {}
+    return str(header.get("notes", {}).get("lab", ""))

@@ -100,7 +100,7 @@ def parse_json(text: str, source: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}: expected one JSON object on the line ({error})") from None
+        raise InputError(f"{source}: expected one JSON object ({error})") from None
 
 
 def read_scenes(path: Path, task: Task, overlap: float = 0.002) -> np.ndarray:

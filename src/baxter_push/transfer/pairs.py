@@ -69,6 +69,11 @@ def _numbered(paths: list[Path], pattern: str) -> dict[int, Path]:
     return dict(sorted(found.items()))
 
 
+def _named(folder: Path, name: str) -> Path:
+    """In whatever case it is written."""
+    return next((path for path in sorted(folder.glob("*"), reverse=True) if path.name.lower() == name), folder / name)
+
+
 def episode_folders(folder: Path) -> dict[int, Path]:
     return _numbered([path for path in folder.iterdir() if path.is_dir()], r"episode_(\d+)") if folder.is_dir() else {}
 
@@ -79,7 +84,7 @@ def _pictures(folder: Path) -> dict[int, Path]:
 
 
 def read_manifest(folder: Path, task: Task) -> Manifest | None:
-    path = folder / MANIFEST_FILE
+    path = _named(folder, MANIFEST_FILE)
     if not path.exists():
         return None
     manifest = Manifest.parse(parse_json(read_text(path, limit_mb=1), str(path)), str(path))
@@ -89,14 +94,14 @@ def read_manifest(folder: Path, task: Task) -> Manifest | None:
 
 
 def read_episode_scenes(folder: Path, task: Task) -> list[np.ndarray]:
-    return [read_scenes(episode / SCENES_FILE, task, _OVERLAP) for episode in episode_folders(folder).values()]
+    return [read_scenes(_named(episode, SCENES_FILE), task, _OVERLAP) for episode in episode_folders(folder).values()]
 
 
 def read_pairs(folder: Path, task: Task, with_sim: bool = True) -> Pairs:
     folders = list(episode_folders(folder).values())
     if not folders:
         raise InputError(f"{folder}: expected folders named episode_000, episode_001, ...")
-    manifest, listed = read_manifest(folder, task), [_pictures(episode / "real") for episode in folders]
+    manifest, listed = read_manifest(folder, task), [_pictures(_named(episode, "real")) for episode in folders]
     if sum(map(len, listed)) > MAX_PAIRS:
         raise InputError(f"{folder}: {sum(map(len, listed)):,} pairs are over the limit of {MAX_PAIRS:,}")
     episodes = read_episode_scenes(folder, task)
@@ -125,7 +130,7 @@ def read_pairs(folder: Path, task: Task, with_sim: bool = True) -> Pairs:
 
 def _sim_pictures(episode: Path, scenes: np.ndarray, task: Task) -> np.ndarray:
     pictures = Renderer(task, textured=False).render(scenes, plain_appearance(task))
-    for index, path in _pictures(episode / "sim").items():
+    for index, path in _pictures(_named(episode, "sim")).items():
         if index >= len(scenes):
             raise InputError(f"{path} has no line in {SCENES_FILE}")
         picture = read_picture(path)
@@ -136,7 +141,7 @@ def _sim_pictures(episode: Path, scenes: np.ndarray, task: Task) -> np.ndarray:
 
 def write_manifest(folder: Path, task: Task, lab: str) -> None:
     manifest: dict[str, Any] = Manifest(format_version=1, task=task, lab=lab).model_dump(mode="json")
-    write_atomically(folder / MANIFEST_FILE, json.dumps(manifest, indent=2))
+    write_atomically(_named(folder, MANIFEST_FILE), json.dumps(manifest, indent=2))
 
 
 def write_episode(folder: Path, real: list[np.ndarray], sim: list[np.ndarray], scenes: np.ndarray) -> Path:
