@@ -101,7 +101,7 @@ class DistillationStage(Stage):
             losses.append(loss.detach())
             self.done += 1
         self.loss = torch.stack(losses).mean().item()
-        self._drive(scenes, wanted.cpu().numpy(), values.cpu().numpy(), shown.all(axis=1))
+        self._drive(scenes, wanted.cpu().numpy(), values.cpu().numpy(), np.asarray(shown.all(axis=1)))
 
     def extra_loss(self) -> Tensor | float:
         return 0.0

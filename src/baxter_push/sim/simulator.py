@@ -34,7 +34,8 @@ class Simulator:
         self._reward = Rewarder(settings.task, settings.reward)
         self._moves = settings.task.moves
         self._shares = np.array([getattr(settings.disturbances, what) for what in MOMENTS])
-        self._disturbed, self._stock = bool(self._shares.any()), np.zeros(0, SCENE)
+        self._disturbed = bool(self._shares.any())
+        self._stock: np.ndarray = np.zeros(0, SCENE)
         self.scenes = (self._draw(scenes) if isinstance(scenes, int) else scenes).copy()
         self.episodes = self._new_episodes(len(self.scenes))
 

@@ -52,7 +52,7 @@ def draw_scenes(count: int, task: Task, settings: SceneSettings, rng: np.random.
     scenes["obstacle_count"] = rng.integers(*settings.obstacles, size=count, endpoint=True)
     scenes["distractor_count"] = settings.distractors * (rng.random(count) < settings.distractor_share)
     parts = bodies_of(*task.tool_parts.values())
-    todo = np.arange(count)
+    todo: np.ndarray = np.arange(count)
     for attempt in range(_TRIES):
         if not len(todo):
             return scenes

@@ -47,7 +47,8 @@ class GazeboTable:
         self._cube, self._lock = settings.task.cube, threading.Lock()
         link, self._link_T_tool = last_link(arm)
         self._tool_link, self._bias = f"{ROBOT}::{link}", np.array(lab.joint_bias)
-        self._joints, self._miss = np.array(arm.robot.posture), np.zeros(len(arm.names))
+        self._joints = np.array(arm.robot.posture)
+        self._miss: np.ndarray = np.zeros(len(arm.names))
         self._in_use: list[str] = []
         self._picture: np.ndarray | None = None
         self._connect(start_gazebo(arm, lab, settings, gui))
