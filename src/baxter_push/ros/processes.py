@@ -21,9 +21,12 @@ def start(command: Sequence[str], grace: float = 0.0, **options: Any) -> subproc
     With ``grace``, the child is interrupted and given that many seconds to tidy up; otherwise it is killed.
     """
     ending = signal.SIGINT if grace else signal.SIGKILL
-    process = subprocess.Popen(
-        ["setpriv", "--pdeathsig", ending.name, *command], stdin=subprocess.DEVNULL, start_new_session=True, **options
-    )
+    tied = ["setpriv", "--pdeathsig", ending.name, *command]
+    blocked = signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # Ray blocks it, and children inherit that.
+    try:
+        process = subprocess.Popen(tied, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
     atexit.register(stop, process, grace)
     return process
 

@@ -130,6 +130,9 @@ def test_two_nodes_of_a_ray_cluster_each_run_their_own_gazebo(tmp_path):
     arguments, files = {"episodes": 2, "open_cell": private_cell}, {"policy.safetensors": SHIPPED.read_bytes()}
     config = CONFIG.overlaid({"cell": {"lab": "plain", "planner": "ik"}})
     jobs = [Job(str(seed), score_in_lab, config.overlaid({"seed": seed}), arguments, files) for seed in range(2)]
+    before = set(psutil.process_iter())
     with two_nodes() as cluster:
         results = Runner(tmp_path, cluster=cluster.address).run(jobs)
     assert [done.data["outcomes"]["success"] for done in results] == [2, 2]
+    new = [each for each in psutil.process_iter(["name"]) if each not in before]
+    assert all_gone([each for each in new if each.info["name"] in ("Xvfb", "gzserver")])
