@@ -16,8 +16,8 @@ find_package(catkin REQUIRED COMPONENTS
 
 catkin_python_setup()
 
-add_message_files(FILES Body.msg MoveResult.msg TrainingProgress.msg)
-add_service_files(FILES GetScene.srv Home.srv Look.srv RunPolicy.srv SetScene.srv StepWorld.srv)
+add_message_files(FILES Body.msg EpisodeOutcome.msg MoveResult.msg TrainingProgress.msg)
+add_service_files(FILES GetScene.srv Home.srv Look.srv MeasureTable.srv Reserve.srv RunPolicy.srv SetScene.srv StepWorld.srv)
 add_action_files(FILES Push.action)
 generate_messages(DEPENDENCIES actionlib_msgs geometry_msgs sensor_msgs std_msgs trajectory_msgs)
 
@@ -35,6 +35,7 @@ if(CATKIN_ENABLE_TESTING)
   add_rostest(test/ros/baxter.test)
   add_rostest(test/ros/contract.test)
   add_rostest(test/ros/gazebo.test)
+  add_rostest(test/ros/stops.test)
   add_rostest(test/ros/training.test)
   add_rostest(test/ros/transfer.test)
   add_rostest(test/ros/workspace.test)

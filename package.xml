@@ -17,17 +17,26 @@
   <depend>std_msgs</depend>
   <depend>trajectory_msgs</depend>
 
-  <!-- Python libraries are in pyproject.toml. MoveIt, gazebo_ros, baxter_interface, usb_cam and kinect2_bridge are
-       optional, and each is named when it is needed. -->
+  <!-- Python libraries are in pyproject.toml. baxter_interface and kinect2_bridge are in no distribution, and each is
+       named when it is needed. -->
   <exec_depend>actionlib</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>message_runtime</exec_depend>
   <exec_depend>rosbag</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>roslaunch</exec_depend>
   <exec_depend>rospy</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>xvfb</exec_depend>
+
+  <!-- Debian has none of these, and the package works without them. -->
+  <exec_depend condition="$ROS_DISTRO == noetic">gazebo_ros</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == noetic">moveit_commander</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == noetic">moveit_kinematics</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == noetic">moveit_planners_ompl</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == noetic">moveit_ros_move_group</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == noetic">usb_cam</exec_depend>
 
   <test_depend>rostest</test_depend>
 </package>

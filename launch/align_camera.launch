@@ -1,6 +1,6 @@
 <launch>
   <!-- Shows the camera's view over the simulator's. /baxter_push/align_camera makes an aligned policy. -->
-  <arg name="cell" default="gazebo" doc="builtin, gazebo or baxter"/>
+  <arg name="cell" default="gazebo" doc="builtin, gazebo, baxter or rehearsal"/>
   <arg name="out" default="aligned.safetensors" doc="The policy file to write"/>
   <arg name="lab" default="" doc="Gazebo's world: similar (the default here), distinct or plain"/>
   <arg name="planner" default="" doc="moveit or ik; MoveIt wherever it is installed"/>

@@ -1,6 +1,6 @@
 <launch>
   <!-- Finds the Kinect's pose and the table's height, saves them and exits. -->
-  <arg name="cell" default="gazebo" doc="builtin, gazebo or baxter"/>
+  <arg name="cell" default="gazebo" doc="builtin, gazebo, baxter or rehearsal"/>
   <arg name="calibration" default="" doc="The Kinect calibration; on the robot, ~/.ros/baxter_push/kinect.yaml"/>
   <arg name="lab" default="" doc="Gazebo's world: similar (the default here), distinct or plain"/>
   <arg name="planner" default="" doc="moveit or ik; MoveIt wherever it is installed"/>

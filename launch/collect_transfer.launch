@@ -1,6 +1,6 @@
 <launch>
   <!-- Collects paired pictures and exits. The same command resumes. -->
-  <arg name="cell" default="gazebo" doc="builtin, gazebo or baxter"/>
+  <arg name="cell" default="gazebo" doc="builtin, gazebo, baxter or rehearsal"/>
   <arg name="episodes" default="8"/>
   <arg name="out" default="pairs" doc="The pairs folder"/>
   <arg name="twin" default="builtin" doc="builtin or gazebo"/>

@@ -4,12 +4,11 @@ import numpy as np
 
 from baxter_push.motion.builtin_table import BuiltinTable
 from baxter_push.motion.carry import StandInOperator
-from baxter_push.motion.cell import Truth
+from baxter_push.motion.cell import Truth, valid_cloud
 from baxter_push.motion.kinematics import Arm
 from baxter_push.motion.mover import Mover
 from baxter_push.motion.planning import IkPlanner
 from baxter_push.motion.robot_model import baxter_urdf
-from baxter_push.perception.cloud_files import valid_cloud
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import lab_named
 from baxter_push.task.generation import draw_scenes

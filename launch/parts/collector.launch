@@ -13,8 +13,9 @@
   <arg name="camera_topic" default=""/>
   <arg name="kinect_topic" default="/kinect2/sd/points"/>
 
-  <remap from="/baxter_push/baxter/camera/image_raw" to="$(arg camera_topic)" if="$(eval camera_topic != '')"/>
-  <remap from="/baxter_push/baxter/kinect/points" to="$(arg kinect_topic)"/>
+  <remap from="/baxter_push/$(arg cell)/camera/image_raw" to="$(arg camera_topic)" if="$(eval camera_topic != '')"/>
+  <remap from="/baxter_push/$(arg cell)/kinect/points" to="$(arg kinect_topic)"
+         if="$(eval cell in ('baxter', 'rehearsal'))"/>
   <include file="$(dirname)/../cell.launch" pass_all_args="true">
     <arg name="default_lab" value="similar"/>
   </include>

@@ -97,11 +97,11 @@ def play(episodes: int, **given: Any) -> None:
 
 @click.command()
 @click.option("--robot", is_flag=True, help="Check the robot at ROS_MASTER_URI and its sensors, not the simulators.")
-@click.option("--camera-topic", default="/baxter_push/baxter/camera/image_raw", show_default=True)
+@click.option("--camera-topic", help="[default: the cell's]")
 @click.option("--kinect-topic", default="/kinect2/sd/points", show_default=True)
-@click.option("--calibration", type=options.FILE, default="~/.ros/baxter_push/kinect.yaml", show_default=True)
+@click.option("--calibration", type=options.FILE, help="[default: where calibrate.launch keeps it]")
 @options.configured
-def doctor(robot: bool, camera_topic: str, kinect_topic: str, calibration: Path, **given: Any) -> None:
+def doctor(robot: bool, camera_topic: str | None, kinect_topic: str, calibration: Path | None, **given: Any) -> None:
     """Check the installation or a robot, and say how to mend what fails. Nothing real moves."""
     config, failed = options.settings(**given), False
     from baxter_push.ros import doctor as checks

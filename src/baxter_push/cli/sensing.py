@@ -44,6 +44,7 @@ def locate(
     from baxter_push.perception.cubes import find_cubes
     from baxter_push.perception.drawing import top_view
     from baxter_push.perception.table import find_table
+    from baxter_push.perception.units import check_units, units_checked
     from baxter_push.pictures import write_picture
 
     if cloud and not depth:
@@ -53,9 +54,13 @@ def locate(
     else:
         raise click.UsageError("give either a CLOUD, or all of --depth, --colour and --intrinsics")
     known, side = Calibration.load(calibration) if calibration else None, settings.perception.cube or settings.task.cube
-    points, table_T_sensor = (known.corrected(points), known.pose) if known else (points, find_table(points.points))
-    cubes = find_cubes(points, table_T_sensor, side, settings.perception)
-    write_picture(out, top_view(points, table_T_sensor, cubes, side))
+    corrected = known.corrected(points) if known else points
+    with units_checked(points, side, settings.perception):
+        table_T_sensor = known.pose if known else find_table(points.points)
+    cubes = find_cubes(corrected, table_T_sensor, side, settings.perception)
+    if not cubes:
+        check_units(points, side, settings.perception)
+    write_picture(out, top_view(corrected, table_T_sensor, cubes, side))
     rows = [f"{i:3} {c.role:10} x {c.x:+.4f}  y {c.y:+.4f}  yaw {c.yaw:+.3f}" for i, c in enumerate(cubes)]
     told = {"count": len(cubes), "cubes": [cube._asdict() for cube in cubes]}
     click.echo(json.dumps(told) if as_json else "\n".join([*rows, f"{len(cubes)} cubes, drawn in {out}"]))

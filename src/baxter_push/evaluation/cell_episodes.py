@@ -21,6 +21,9 @@ class Episode(NamedTuple):
     reached_after: int | None  # By the referee: the actions after which the cube was first on the target.
 
 
+NOT_LAID_OUT = Episode("not_laid_out", "the cube is already on the target: lay a scene out, then call again", [], None)
+
+
 def run_episode(
     cell: Cell,
     policy: Policy,
@@ -48,6 +51,8 @@ def run_episode(
                 return Episode("blind", message, actions, reached)
             if blind:
                 cell.refresh()
+            elif not actions and (decision.arrived or reached == 0):
+                return NOT_LAID_OUT._replace(reached_after=reached)
             elif on_target and (decision.arrived or (referee and not policy.info.judges)):
                 return Episode(Outcome.SUCCESS.label, "the cube is on the target", actions, reached)
             elif decision.arrived:
@@ -58,5 +63,5 @@ def run_episode(
                 cell.push(decision.action)
                 actions.append(decision.action)
     except MotionError as error:
-        label = Outcome.BOUNDS.label if error.fault == Fault.BOUNDS else error.fault.name.lower()
+        label = Outcome.BOUNDS.label if error.fault == Fault.BOUNDS else error.outcome
         return Episode(label, str(error), actions, reached)

@@ -10,10 +10,9 @@ from baxter_push.motion.cell import Cell, SimulatedCell
 from baxter_push.sim.physics import Pusher
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.generation import draw_scenes
-from baxter_push.task.geometry import ACTION_COUNT, FORWARD, Task
+from baxter_push.task.geometry import FORWARD, LEFT, RIGHT, Task
 from baxter_push.task.scene import SCENE, cube_body, xy
 
-_LEFT, _RIGHT = 0, ACTION_COUNT - 1
 _SEATING = 3  # Steps forward that bring the cube against the back plate.
 _WIDTH, _LENGTH = 0.73, 0.24  # Of the work-surface, for each leg.
 
@@ -26,6 +25,9 @@ class Operator(Protocol):
 
     def lay_out(self, tool: np.ndarray) -> None:
         """Return once a new scene is on the table."""
+
+    def stand_clear(self, why: str) -> None:
+        """Return once their hands are away from the table, where they may be for the reason ``why``."""
 
     def approves(self, what: str) -> bool: ...
 
@@ -58,6 +60,9 @@ class StandInOperator:
     def lay_out(self, tool: np.ndarray) -> None:
         self._cell.set_scene(self._draw(tool))
 
+    def stand_clear(self, why: str) -> None:
+        """It has no hands."""
+
     def approves(self, what: str) -> bool:
         return True
 
@@ -69,8 +74,8 @@ def zigzag(task: Task) -> list[int]:
     """Actions, from the middle of the near edge. On the default table there are 100."""
     across = 2 * round(_WIDTH * np.ptp(task.surface_x) / task.step / 2)
     along = [FORWARD] * round(_LENGTH * np.ptp(task.surface_y) / task.step)
-    legs = [[FORWARD] * _SEATING, [_LEFT] * (across // 2), along, [_RIGHT] * across, along, [_LEFT] * across, along]
-    return [action for leg in [*legs, [_RIGHT] * (across // 4 + 1)] for action in leg]
+    legs = [[FORWARD] * _SEATING, [LEFT] * (across // 2), along, [RIGHT] * across, along, [LEFT] * across, along]
+    return [action for leg in [*legs, [RIGHT] * (across // 4 + 1)] for action in leg]
 
 
 def carry(cell: Cell, operator: Operator, world: WorldSettings) -> Iterator[tuple[np.ndarray, np.ndarray]]:

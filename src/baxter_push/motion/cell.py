@@ -14,6 +14,13 @@ class Cloud(NamedTuple):
     colours: np.ndarray  # (n, 3) RGB uint8
 
 
+def valid_cloud(points: np.ndarray, colours: np.ndarray) -> Cloud:
+    """Those of the ``points`` (..., 3) that hold a reading, with their ``colours``."""
+    points = points.reshape(-1, 3)
+    valid = np.isfinite(points @ np.ones(3, points.dtype)) & (points[:, 2] != 0)
+    return Cloud(points[valid].astype(np.float32), colours.reshape(-1, 3)[valid])
+
+
 class Truth(NamedTuple):
     scenes: np.ndarray  # Shape (1,).
     collided: bool
@@ -22,6 +29,8 @@ class Truth(NamedTuple):
 
 class Cell(Protocol):
     """Moves raise MotionError. Tool positions are (x, y) in the table frame, as the arm measures them."""
+
+    tool: np.ndarray  # As the last move or refresh gave it.
 
     def picture(self) -> np.ndarray:
         """RGB, taken after the last move ended."""

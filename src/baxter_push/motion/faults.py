@@ -28,9 +28,16 @@ class Fault(IntEnum):
     PREEMPTED = 17
     CLIENT_LOST = 18
     LINK_LOST = 19
+    TABLE_UNKNOWN = 20
+    CAMERA_WRONG = 21
 
 
 class MotionError(CellError):
     def __init__(self, fault: Fault, message: str) -> None:
         super().__init__(message)
         self.fault = fault
+
+    @property
+    def outcome(self) -> str:
+        """The fault's name, as an episode reports it."""
+        return self.fault.name.lower()

@@ -39,7 +39,7 @@ class IkPlanner:
         return np.array(path)
 
     def approve(self, path: np.ndarray) -> None:
-        """It knows only the arm. Limits and the table are checked for every planner."""
+        """It knows only the arm. Limits and collisions are checked for every planner."""
 
 
 class Trajectory(NamedTuple):

@@ -1,16 +1,19 @@
-"""Baxter's URDF, from the example-robot-data package."""
+"""Baxter's URDF: the copy in the example-robot-data package, and making any copy fit to load."""
 
 from __future__ import annotations
 
 import importlib.metadata
+from functools import lru_cache
 from pathlib import Path
+from typing import Callable
 from xml.etree import ElementTree
 
 from baxter_push.errors import CellError
 
-_URDF = "example-robot-data/robots/baxter_description/urdf/baxter.urdf"
+BAXTER_PACKAGE = "baxter_description"
+_URDF = f"example-robot-data/robots/{BAXTER_PACKAGE}/urdf/baxter.urdf"
 _LEFT_GRIPPER = ("left_gripper", "l_gripper")
-# The joints that never move here. The right arm is tucked, out of the way.
+# Where a simulator holds the joints that it does not drive. The right arm is tucked, out of the way.
 RESTING_JOINTS = {
     "right_s0": 1.0,
     "right_s1": -2.07,
@@ -20,17 +23,67 @@ RESTING_JOINTS = {
 }
 
 
-def baxter_urdf() -> str:
-    """With absolute mesh paths, and without the left gripper, whose place the fork takes."""
+@lru_cache(maxsize=None)
+def baxter_folder() -> Path:
+    """The example-robot-data package's copy of Rethink's ``baxter_description``."""
     try:
         files = importlib.metadata.files("example-robot-data") or []
     except importlib.metadata.PackageNotFoundError:
         raise CellError("Baxter's model is missing: install baxter_push with its [robot] extra") from None
-    path = Path(str(next(file for file in files if str(file).endswith(_URDF)).locate())).resolve()
-    robot = ElementTree.fromstring(path.read_text().replace("package://", f"file://{path.parents[4]}/"))
+    urdf = next(file for file in files if str(file).endswith(_URDF))
+    return Path(str(urdf.locate())).resolve().parents[1]
+
+
+def baxter_urdf() -> str:
+    """With absolute mesh paths, and without the left gripper, whose place the fork takes."""
+    folder = baxter_folder()
+    text = (folder / "urdf" / "baxter.urdf").read_text()
+    robot = ElementTree.fromstring(text.replace("package://", f"file://{folder.parents[2]}/"))
     for element in list(robot):
         child = element.find("child")
-        name = (element if child is None else child).get("name" if child is None else "link", "")
+        name = element.get("name", "") if child is None else child.get("link", "")
         if element.tag not in ("link", "joint") or name.startswith(_LEFT_GRIPPER):
             robot.remove(element)
     return ElementTree.tostring(robot, encoding="unicode")
+
+
+def loadable(urdf: str, find_package: Callable[[str], Path | None] = lambda _: None) -> str:
+    """A robot's own URDF, changed so that Pinocchio loads it and MoveIt finds every mesh that it collides with.
+
+    Args:
+        urdf: The text of ``/robot_description``.
+        find_package: Gives a ROS package's folder, or None. Baxter's own meshes are found without it.
+
+    Raises:
+        CellError: If it is not XML, or a collision mesh cannot be found.
+    """
+    try:
+        robot = ElementTree.fromstring(urdf)
+    except ElementTree.ParseError as error:
+        raise CellError(f"the robot's description is not a URDF: {error}") from None
+    links = {link.get("name") for link in robot.findall("link")}
+    for joint in robot.findall("joint"):
+        if joint.get("type") == "fixed" and joint.get("name") in links:  # Pinocchio cannot tell such a pair apart.
+            joint.set("name", f"{joint.get('name')}_joint")
+    for mesh in robot.iterfind("link/*/geometry/mesh"):
+        path = _mesh_path(mesh.get("filename", ""), find_package)
+        if path is not None:
+            mesh.set("filename", f"file://{path}")
+    for mesh in robot.iterfind("link/collision/geometry/mesh"):
+        address = mesh.get("filename", "")
+        if _mesh_path(address, find_package) is None:
+            raise CellError(f"collisions cannot be checked without {address}; source a workspace that has it")
+    return ElementTree.tostring(robot, encoding="unicode")
+
+
+def _mesh_path(address: str, find_package: Callable[[str], Path | None]) -> Path | None:
+    scheme, _, rest = address.partition("://")
+    if scheme == "package":
+        package, _, inside = rest.partition("/")
+        folders = [find_package(package)]
+        if package == BAXTER_PACKAGE:
+            folders.append(baxter_folder())
+        paths = [folder / inside for folder in folders if folder is not None]
+    else:
+        paths = [Path(rest or address)]
+    return next((path for path in paths if path.is_file()), None)

@@ -30,7 +30,7 @@ class Calibration(Settings):
     table_T_kinect: Tuple[_Row, _Row, _Row]
     depth_offset: float = Field(ge=-0.1, le=0.1, description="How much too far the Kinect reads")
     error: Metres = Field(description="The root mean square, over the stops")
-    table_origin: Point = Field(description="robot.table_origin at the time")
+    table_origin: Point = Field(description="The table frame's origin at the time, in the robot's base")
     table_height: Optional[Metres] = Field(description="Measured, in the robot's base; none if the fork was not seen")
     stem_offset: Optional[Tuple[Metres, Metres]] = Field(description="Where the stem was seen, from where it was")
 
@@ -65,7 +65,10 @@ class Calibration(Settings):
         if self.table_height is None:
             return "\n".join([*lines, "The fork was not seen well enough to measure the table's height."])
         mismatch = 1000 * (self.table_height - self.table_origin[2])
-        height = f"The table is at z = {self.table_height:.4f} in base, {mismatch:+.1f} mm from robot.table_origin."
+        height = (
+            f"By the fork's prongs, the table is at z = {self.table_height:.4f} in base, {mismatch:+.1f} mm from the "
+            "height in use. A Kinect reads black some millimetres too far, so only touching the table changes that."
+        )
         return "\n".join([*lines, height])
 
     def check_current(self, table_origin: tuple[float, float, float], days: float) -> None:

@@ -16,7 +16,7 @@ import open3d
 
 from baxter_push.errors import InputError
 from baxter_push.files import check_file
-from baxter_push.motion.cell import Cloud
+from baxter_push.motion.cell import Cloud, valid_cloud
 from baxter_push.pictures import open_picture, read_picture
 from baxter_push.sim.kinect import rays
 
@@ -24,12 +24,6 @@ MAX_POINTS = 10_000_000
 _FORMATS = ("ply", "pcd")
 _QUIET = open3d.utility.VerbosityLevel.Error
 _PLY_BYTES = {b"char": 1, b"int8": 1, b"short": 2, b"int16": 2, b"double": 8, b"float64": 8}
-
-
-def valid_cloud(points: np.ndarray, colours: np.ndarray) -> Cloud:
-    points, colours = points.reshape(-1, 3), colours.reshape(-1, 3)
-    valid = np.isfinite(points @ np.ones(3, points.dtype)) & (points[:, 2] != 0)
-    return Cloud(points[valid].astype(np.float32), colours[valid])
 
 
 def read_cloud(path: Path) -> Cloud:

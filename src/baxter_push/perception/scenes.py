@@ -14,6 +14,7 @@ from baxter_push.perception.cubes import Cube, find_cubes
 from baxter_push.perception.settings import Perception
 from baxter_push.perception.squares import reach_of
 from baxter_push.perception.table import apply, find_table
+from baxter_push.perception.units import check_units, units_checked
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.geometry import Task
 from baxter_push.task.scene import MAX_OBSTACLES, cube_body, obstacles_of, xy
@@ -34,8 +35,12 @@ def calibrate(
     for count, (scenes, tool) in enumerate(carry(cell, operator, world)):
         if count % _MOVES_BETWEEN_STOPS == 0:
             cloud = cell.cloud()
-            plane_T_kinect = find_table(cloud.points)
-            held = [cube for cube in find_cubes(cloud, plane_T_kinect, side, settings) if cube.role == "object"]
+            with units_checked(cloud, side, settings):
+                plane_T_kinect = find_table(cloud.points)
+            cubes = find_cubes(cloud, plane_T_kinect, side, settings)
+            if not cubes:
+                check_units(cloud, side, settings)
+            held = [cube for cube in cubes if cube.role == "object"]
             if len(held) == 1:
                 top = apply(np.linalg.inv(plane_T_kinect), np.array([[held[0].x, held[0].y, side]]))[0]
                 stops.append(Stop(cloud, top, xy(scenes["object"])[0].astype(float), tool))

@@ -23,6 +23,7 @@ from baxter_push.task.geometry import PICTURE_SIZE, Task
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
 ARRIVAL_SHARE = 0.8  # Of the success radius, so that the eye's error cannot end an episode short of it.
+_SURE = 0.5
 _OUTPUTS = ["q", "arrived", "visible"]
 
 
@@ -51,7 +52,7 @@ class _Graph(nn.Module):
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         pictures = self.warp(image)
         sight = self.network.eye(pictures)
-        least, radius = (0.5, self._info.arrival_radius) if self._info.judges else (-1.0, 0.0)
+        least, radius = (_SURE, self._info.arrival_radius) if self._info.judges else (-1.0, 0.0)
         visible = sight.certainty() > least
         near = (sight.positions[:, 1] - sight.positions[:, 2]).square().sum(1) < radius**2
         return self.network(pictures, sight), near & visible, visible
@@ -64,6 +65,7 @@ class Policy:
         self.network, self.info = copy.deepcopy(network).cpu().eval().requires_grad_(False), info
         self._sessions: dict[tuple[int, ...], Any] = {}
         self._graphs: dict[tuple[int, int], _Graph] = {}
+        self._centre_share = 1.0
 
     @classmethod
     def load(cls, path: Path | str | None = None, task: Task | None = None) -> Policy:
@@ -85,6 +87,16 @@ class Policy:
     def save(self, path: Path) -> None:
         write_tensors(path, "policy", POLICY_VERSION, self.info.model_dump(mode="json"), self.network.state_dict())
 
+    def for_camera(self, field_of_view: float) -> Policy:
+        """A copy for a camera that sees ``field_of_view`` degrees over its height.
+
+        Unless it has a fitted view, it uses the part of each picture that the task's own camera would see.
+        """
+        policy = Policy(self.network, self.info)
+        ours, theirs = np.tan(np.radians([self.info.task.camera.field_of_view, field_of_view]) / 2)
+        policy._centre_share = float(ours / theirs)
+        return policy
+
     def decide(self, picture: np.ndarray) -> Decision:
         """One decision, on one core. The first for each picture size takes a second longer."""
         self._graph_for(picture[None])
@@ -102,6 +114,12 @@ class Policy:
         """Shape (n, 5), for a batch of pictures."""
         with torch.inference_mode():
             return self.network(self._graph_for(pictures).warp(torch.from_numpy(pictures))).numpy()
+
+    def keypoints(self, picture: np.ndarray) -> tuple[np.ndarray, bool]:
+        """Where it sees the tool, the cube and the target in ``picture``, shape (3, 2), and whether it is sure."""
+        with torch.inference_mode():
+            sight = self.network.eye(torch.from_numpy(self.aligned(picture[None])))
+            return sight.positions[0].numpy(), bool(sight.certainty()[0] > _SURE)
 
     def aligned(self, pictures: np.ndarray) -> np.ndarray:
         """A batch of pictures as the network sees them."""
@@ -141,6 +159,6 @@ class Policy:
             )
         if size not in self._graphs:
             if not view and size != (PICTURE_SIZE, PICTURE_SIZE):
-                view = View.centred(*size)
+                view = View.centred(*size, self._centre_share)
             self._graphs[size] = _Graph(self.network, view, self.info).eval()
         return self._graphs[size]

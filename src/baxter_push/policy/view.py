@@ -28,9 +28,9 @@ class View(Settings):
     homography: Tuple[_Row, _Row, _Row]
 
     @classmethod
-    def centred(cls, width: int, height: int) -> View:
-        """The largest square in the middle of the picture."""
-        scale = min(width, height) / PICTURE_SIZE
+    def centred(cls, width: int, height: int, share: float = 1.0) -> View:
+        """A square in the middle of a picture of this size, whose side is that ``share`` of the largest."""
+        scale = share * min(width, height) / PICTURE_SIZE
         x, y = (np.array([width, height]) - 1 - scale * (PICTURE_SIZE - 1)) / 2
         return cls(width=width, height=height, homography=((scale, 0, x), (0, scale, y), (0, 0, 1)))
 

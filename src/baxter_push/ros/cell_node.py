@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
-import rospkg
 import rospy
 
 from baxter_push.config import Config
@@ -12,21 +13,17 @@ from baxter_push.motion.faults import Fault
 from baxter_push.motion.kinematics import Arm
 from baxter_push.motion.mover import Mover
 from baxter_push.motion.robot_model import baxter_urdf
-from baxter_push.motion.streaming import StreamingDriver
+from baxter_push.motion.safety import check_reach
 from baxter_push.policy.header import lab_of
 from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
 from baxter_push.ros.planners import make_planner
 from baxter_push.ros.push_server import PushServer
 
-CELLS = ("builtin", "gazebo", "baxter")
+CELLS = ("builtin", "gazebo", "baxter", "rehearsal")
+_ROBOTS = ("baxter", "rehearsal")
 
 
-def _arm(urdf: str, config: Config) -> Arm:
-    rospy.set_param("robot_description", urdf)
-    return Arm(urdf, config.task, config.robot)
-
-
-def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, str]:
+def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, dict[str, Any]]:
     """It holds no publisher on any topic of a real robot."""
     from baxter_push.motion.builtin_table import BuiltinTable
     from baxter_push.ros.cells.gazebo import GazeboTable
@@ -35,7 +32,10 @@ def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, st
 
     if kind == "builtin" and lab_name != "plain":
         raise InputError(f"the stand-in lab '{lab_name}' is a Gazebo world: use cell:=gazebo")
-    arm, lab = _arm(baxter_urdf(), config), lab_named(lab_name, config.task)
+    arm = Arm(baxter_urdf(), config.task, config.robot)
+    check_reach(arm, config.task)  # Before a simulator is started for nothing.
+    rospy.set_param("robot_description", arm.urdf)
+    lab = lab_named(lab_name, config.task)
     scene_rng, arm_rng, sensor_rng = (np.random.default_rng([config.seed, 2000 + i]) for i in range(3))
     table: Table
     if kind == "builtin":
@@ -47,24 +47,17 @@ def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, st
     scenes = SceneServices(table, mover, arm, sensors, config, scene_rng)
     server = PushServer(mover, sensors)
     scenes.advertise(server)
-    return server, planner.name
+    return server, {"planner": planner.name, "simulated": True, "lab": lab_name}
 
 
-def _baxter(config: Config) -> tuple[PushServer, str]:
-    from baxter_push.ros.cells.baxter import BaxterLink, RealSensors, import_sdk, robot_description
-    from baxter_push.ros.frames import Frames
+def _robot(kind: str, config: Config) -> tuple[PushServer, dict[str, Any]]:
+    from baxter_push.ros.baxter.identity import wait_for_fake
+    from baxter_push.ros.cells.baxter import BaxterCell
 
-    import_sdk()
-    if text_param("video_device", "none") != "none" and "usb_cam" not in rospkg.RosPack().list():
-        rospy.logerr(
-            "usb_cam is missing: install ros-noetic-usb-cam, or pass video_device:=none and camera_topic:=TOPIC"
-        )
-    arm = _arm(robot_description(), config)
-    link, frames = BaxterLink(config.robot), Frames(arm)
-    rospy.Timer(rospy.Duration(0.1), lambda _: frames.publish_joints(link.state().joints, rospy.Time.now()))
-    planner = make_planner(arm, config)
-    mover = Mover(arm, planner, StreamingDriver(link, arm), config.task)
-    return PushServer(mover, RealSensors(config.robot)), planner.name
+    if kind == "rehearsal":
+        wait_for_fake()
+    cell = BaxterCell(config)
+    return cell.server, {**cell.facts, "lab": "", "clock_skew": config.robot.clock_skew}
 
 
 def _run() -> None:
@@ -77,10 +70,10 @@ def _run() -> None:
     if lab == "auto":
         lab = lab_of(path_param("policy")) or text_param("default_lab") if kind == "gazebo" else ""
     lab = lab or "plain"
-    server, planner = _baxter(config) if kind == "baxter" else _simulated(kind, lab, config)
+    server, facts = _robot(kind, config) if kind in _ROBOTS else _simulated(kind, lab, config)
     leave_with_master(lambda: server.halt(Fault.LINK_LOST, "the ROS master has gone"))
-    rospy.set_param("ready", {"cell": kind, "planner": planner, "lab": "" if kind == "baxter" else lab})
-    rospy.loginfo(f"The {kind} cell is ready in {rospy.get_namespace()}, planning with {planner}")
+    rospy.set_param("ready", {"cell": kind, **facts})
+    rospy.loginfo(f"The {kind} cell is ready in {rospy.get_namespace()}, planning with {facts['planner']}")
     rospy.spin()
 
 

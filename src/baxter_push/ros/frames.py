@@ -22,28 +22,29 @@ class Frames:
         self._moving = rospy.Publisher(f"{prefix}tf", TFMessage, queue_size=10)
         self._static = rospy.Publisher(f"{prefix}tf_static", TFMessage, queue_size=1, latch=True)
         self._states = rospy.Publisher("joint_states", JointState, queue_size=1, latch=True)
-        self._slots = [arm.whole.joints[arm.whole.getJointId(name)].idx_q for name in arm.names]
         self._fixed = [
             ("base", "table", pin.SE3(np.eye(3), np.array(arm.robot.table_origin))),
             (arm.hand_link, "tool", pin.SE3(TABLE_R_HAND.T, arm.hand_to_tool)),
         ]
         self._static.publish(self._message(self._fixed, rospy.Time.now()))
 
+    def place_table(self, origin: tuple[float, float, float]) -> None:
+        """Move the ``table`` frame to ``origin``, in the robot's base."""
+        self._fixed[0] = ("base", "table", pin.SE3(np.eye(3), np.array(origin)))
+        self._static.publish(self._message(self._fixed, rospy.Time.now()))
+
     def add_sensor(self, frame: str, position: tuple[float, float, float], optical_R_table: np.ndarray) -> None:
         self._fixed.append(("table", frame, pin.SE3(optical_R_table.T, np.array(position))))
         self._static.publish(self._message(self._fixed, rospy.Time.now()))
 
-    def publish_joints(self, joints: np.ndarray, stamp: rospy.Time) -> None:
-        arm = self._arm
-        self._states.publish(
-            JointState(header(stamp, ""), [*arm.names, *arm.others], [*joints, *arm.others.values()], [], [])
-        )
+    def publish_joints(self, joints: np.ndarray, stamp: rospy.Time, measured: dict[str, float] | None = None) -> None:
+        """The driven ``joints`` at ``stamp``, and the others as they were ``measured`` or else as they rest."""
+        angles = {**dict(zip(self._arm.names, joints)), **self._arm.others, **(measured or {})}
+        self._states.publish(JointState(header(stamp, ""), list(angles), list(angles.values()), [], []))
 
     def publish_links(self, joints: np.ndarray, stamp: rospy.Time) -> None:
         if self._moving.get_num_connections():
-            angles = self._arm.resting.copy()
-            angles[self._slots] = joints
-            pin.framesForwardKinematics(self._whole, self._data, angles)
+            pin.framesForwardKinematics(self._whole, self._data, self._arm.configuration(joints))
             links = [
                 ("base", frame.name, base_T_link)
                 for frame, base_T_link in zip(self._whole.frames, self._data.oMf)

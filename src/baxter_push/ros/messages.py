@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cv2
 import cv_bridge
 import numpy as np
 import rospy
@@ -15,6 +16,7 @@ from baxter_push.motion.cell import Cloud
 
 _BRIDGE = cv_bridge.CvBridge()
 _COLOUR_ENCODINGS = ("rgb", "bgr", "bayer", "yuv")
+_YUY2 = ("yuv422_yuy2", "yuy2", "yuyv")
 # As kinect2_bridge lays a point out. The colour's bytes are blue, green, red, 255.
 _KINECT_POINT = np.dtype(
     {"names": ["xyz", "bgra"], "formats": [("<f4", 3), ("u1", 4)], "offsets": [0, 16], "itemsize": 32}
@@ -36,10 +38,20 @@ def to_image(picture: np.ndarray, head: Header) -> Image:
 
 def from_image(message: Image) -> np.ndarray:
     """RGB uint8."""
+    if message.encoding.lower() in _YUY2:  # Debian's cv_bridge knows only the other byte order.
+        rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)[:, : 2 * message.width]
+        return cv2.cvtColor(rows.reshape(message.height, message.width, 2), cv2.COLOR_YUV2RGB_YUY2)
     if not message.encoding.startswith(_COLOUR_ENCODINGS):
         raise CellError(
             f"expected colour pictures, but the topic's encoding is {message.encoding}; is it a depth topic?"
         )
+    try:
+        return _converted(message)
+    except cv_bridge.CvBridgeError as error:
+        raise CellError(f"pictures encoded as {message.encoding} cannot be read: {error}") from None
+
+
+def _converted(message: Image) -> np.ndarray:
     dtype, channels = _BRIDGE.encoding_to_dtype_with_channels(message.encoding)
     row = message.width * channels * np.dtype(dtype).itemsize
     if message.step > row:  # cv_bridge reads padding as pixels.

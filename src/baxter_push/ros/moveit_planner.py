@@ -12,15 +12,16 @@ import rospy
 from geometry_msgs.msg import PoseStamped
 
 from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.kinematics import TABLE_R_HAND, Arm
+from baxter_push.motion.kinematics import TABLE_R_HAND, Arm, parent_joint
 from baxter_push.motion.planning import WAYPOINT_SPACING
+from baxter_push.motion.robot_mover import OVERTRAVEL
 from baxter_push.ros.messages import header, to_pose
 from baxter_push.task.geometry import Box, Task
 
 GROUP = "push_arm"
 _TABLE_MARGIN = 0.1
 _TABLE_THICKNESS = 0.04
-_TABLE_SLACK = 0.005  # MoveIt cannot plan out of contact, and a real arm sags.
+_TABLE_SLACK = 0.005
 _FIRST_OUTER_JOINT = 3
 _START_SECONDS = 30
 
@@ -28,7 +29,7 @@ _START_SECONDS = 30
 def semantic_description(arm: Arm) -> str:
     """The SRDF. The forearm, hand and tool are checked against the rest of the robot; other pairs cannot meet."""
     model = arm.whole
-    links = {f.name: getattr(f, "parentJoint", None) or f.parent for f in model.frames if f.type.name == "BODY"}
+    links = {f.name: parent_joint(f) for f in model.frames if f.type.name == "BODY"}
     ours = {model.getJointId(name): place for place, name in enumerate(arm.names)}
     robot = ElementTree.Element("robot", name=model.name)
     ElementTree.SubElement(
@@ -71,7 +72,9 @@ class MoveItPlanner:
     def _furnish(self, scene: Any, task: Task) -> None:
         arm, now = self._arm, rospy.Time(0)
         xs, ys = np.add([task.surface_x, task.surface_y], (-_TABLE_MARGIN, _TABLE_MARGIN))
-        table = Box.spanning(tuple(xs), tuple(ys), (-_TABLE_THICKNESS, -_TABLE_SLACK))
+        # MoveIt cannot plan into or out of contact, so its table lies below where the real one is felt for.
+        top = -arm.robot.table_uncertainty - OVERTRAVEL - _TABLE_SLACK
+        table = Box.spanning(tuple(xs), tuple(ys), (top - _TABLE_THICKNESS, top))
         pose = to_pose(np.add(table.centre, arm.robot.table_origin), np.eye(3))
         scene.add_box("table", PoseStamped(header(now, "base"), pose), table.size)
         touching = [frame.name for frame in arm.whole.frames if "wrist" in frame.name or "hand" in frame.name]

@@ -16,11 +16,14 @@ from typing import Any, Callable, Iterator
 
 import rosgraph
 import rospy
+from rosgraph_msgs.msg import Clock
 
 from baxter_push.config import Config, load_config
-from baxter_push.errors import explained
+from baxter_push.errors import CellError, explained
+from baxter_push.ros.subscriptions import first_message
 
 _MASTER_SECONDS = 1.0
+_CLOCK_SECONDS = 2.0
 
 
 def run_node(name: str, body: Callable[[], None]) -> None:
@@ -32,6 +35,8 @@ def run_node(name: str, body: Callable[[], None]) -> None:
 
     rospy.init_node(name)
     with explained(fail):
+        if rospy.get_param("/use_sim_time", False) and first_message("/clock", Clock, _CLOCK_SECONDS) is None:
+            raise CellError("/use_sim_time is true, but no clock is running: rosparam set /use_sim_time false")
         body()
 
 
@@ -83,6 +88,11 @@ def leave_with_master(halt: Callable[[], None]) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def caller_of(message: Any) -> str:
+    """The name of the node that sent a service's request, or any other ``message``."""
+    return str(message._connection_header["callerid"])
+
+
 class AttendedService(rospy.Service):
     """A service whose handler can notice that its caller has gone."""
 
@@ -90,7 +100,16 @@ class AttendedService(rospy.Service):
 
     def handle(self, transport: Any, header: Any) -> None:
         self._serving.socket = transport.socket
-        super().handle(transport, header)
+        self._serving.at_end = lambda: None
+        try:
+            super().handle(transport, header)
+        finally:
+            self._serving.at_end()
+
+    @classmethod
+    def when_connection_ends(cls, react: Callable[[], None]) -> None:
+        """Within a handler: call ``react`` once this connection has closed, which a persistent one does later."""
+        cls._serving.at_end = react
 
     @classmethod
     @contextmanager

@@ -19,7 +19,9 @@ class ServiceOperator:
 
     def __init__(self) -> None:
         self._answers: queue.SimpleQueue[bool] = queue.SimpleQueue()
-        self._asking = self._discarded = False
+        self._asking = False
+        self._discarded = False
+        self._stops = 0
         self._prompts = rospy.Publisher("prompt", String, queue_size=10, latch=True)
         rospy.Service("continue", Trigger, lambda _: self._answer(True))
         rospy.Service("discard", Trigger, lambda _: self._answer(False))
@@ -27,6 +29,10 @@ class ServiceOperator:
     def say(self, text: str) -> None:
         rospy.loginfo(text)
         self._prompts.publish(text)
+
+    def interrupt(self) -> None:
+        """End the open question, if there is one, and the work that asked it."""
+        self._stops += 1
 
     def _answer(self, yes: bool) -> Any:
         if self._asking:
@@ -37,12 +43,20 @@ class ServiceOperator:
         return TriggerResponse(not yes, "nothing is being asked" if yes else "this episode will be discarded")
 
     def _ask(self, text: str) -> bool:
-        self._asking, self._discarded = True, False
+        stops = self._stops
+        self._answers = queue.SimpleQueue()  # An answer to an interrupted question must not count for this one.
+        self._discarded = False
+        self._asking = True
         self.say(f"{text}: rosservice call {rospy.resolve_name('continue')}")
-        while not rospy.is_shutdown():
+        while not rospy.is_shutdown() and stops == self._stops:
             with contextlib.suppress(queue.Empty):
                 return self._answers.get(timeout=0.2)
-        raise CellError("interrupted; finished work is kept")
+        self._asking = False
+        raise CellError("stopped; finished work is kept")
+
+    def stand_clear(self, why: str) -> None:
+        while not self._ask(f"{why}. The arm will go home next, so stand clear"):
+            pass
 
     def load_fork(self, tool: np.ndarray) -> None:
         while not self._ask("Put the object in the fork, leave only the target on the table, and stand clear"):

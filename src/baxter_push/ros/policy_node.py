@@ -2,33 +2,56 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import threading
+import time
 from typing import Any
 
 import numpy as np
 import rospy
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Float32MultiArray
 from std_srvs.srv import Trigger, TriggerResponse
+from tf2_msgs.msg import TFMessage
 
 from baxter_push.config import Config
 from baxter_push.errors import BaxterPushError
-from baxter_push.evaluation.cell_episodes import run_episode
+from baxter_push.evaluation.cell_episodes import Episode, run_episode
 from baxter_push.evaluation.drawing import annotate
+from baxter_push.evaluation.robot_episodes import run_on_robot
 from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.msg import EpisodeOutcome, PushActionGoal, PushActionResult
 from baxter_push.policy.policy import Decision, Policy
+from baxter_push.ros.baxter.sdk import import_sdk
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.messages import to_image
 from baxter_push.ros.node import AttendedService, leave_with_master, node_config, path_param, run_node, text_param
+from baxter_push.ros.recorder import Recorder
 from baxter_push.srv import RunPolicy, RunPolicyResponse
+
+_ENDING_SECONDS = 3.0
 
 
 class PolicyNode:
-    def __init__(self, cell: CellClient, policy: Policy, config: Config) -> None:
-        self._cell, self._policy, self._config = cell, policy, config
+    """Offers ``run_policy`` and ``stop``.
+
+    Args:
+        cell: Where episodes run.
+        policy: For that cell's camera.
+        config: The settings.
+        recorder: Keeps each episode, if given.
+    """
+
+    def __init__(self, cell: CellClient, policy: Policy, config: Config, recorder: Recorder | None = None) -> None:
+        self._cell = cell
+        self._policy = policy
+        self._config = config
+        self._recorder = recorder
         self._busy = threading.Lock()
         self._drawn = rospy.Publisher("decision/image", Image, queue_size=1)
         self._values = rospy.Publisher("decision/q", Float32MultiArray, queue_size=10)
+        self._outcomes = rospy.Publisher("outcome", EpisodeOutcome, queue_size=10)
         rospy.Service("stop", Trigger, self._stop)
         AttendedService("run_policy", RunPolicy, self._run)
         leave_with_master(lambda: self._end(Fault.LINK_LOST, "the ROS master has gone"))
@@ -37,54 +60,91 @@ class PolicyNode:
         self._cell.halt(MotionError(fault, message))
 
     def _stop(self, _: Any) -> TriggerResponse:
-        self._end(Fault.STOPPED, "stopped by the stop service")
-        return TriggerResponse(True, "stopped" if self._busy.locked() else "no episode was running")
+        """The cell keeps the stop, so it also ends an episode that was asked for and has not yet begun."""
+        running = self._busy.locked()
+        if not self._cell.halt(MotionError(Fault.STOPPED, "stopped by the stop service")):
+            return TriggerResponse(False, "the cell has not confirmed the stop; press the e-stop if the arm moves")
+        if running and self._busy.acquire(timeout=_ENDING_SECONDS):  # So that the next call is not told `busy`.
+            self._busy.release()
+        return TriggerResponse(True, "stopped" if running else "no episode was running")
 
     def _run(self, _: Any) -> RunPolicyResponse:
+        asked_at = time.monotonic()
         if not self._busy.acquire(blocking=False):
             return RunPolicyResponse(False, "busy", 0, "an episode is already running")
         try:
-            self._cell.resume()
-            with AttendedService.if_caller_leaves(lambda: self._end(Fault.CLIENT_LOST, "the caller has gone")):
-                answer = self._episode()
-        except BaxterPushError as error:
-            outcome = error.fault.name.lower() if isinstance(error, MotionError) else "error"
-            answer = RunPolicyResponse(False, outcome, 0, str(error))
+            with self._recorder.episode() if self._recorder else contextlib.nullcontext():
+                episode = self._attended_episode(asked_at)
+                answer = (episode.outcome == "success", episode.outcome, len(episode.actions), episode.message)
+                self._publish(self._outcomes, EpisodeOutcome(*answer))
         finally:
             self._busy.release()
-        rospy.loginfo(f"{answer.outcome} after {answer.actions} actions: {answer.message}")
-        return answer
+        rospy.loginfo(f"{episode.outcome} after {len(episode.actions)} actions: {episode.message}")
+        return RunPolicyResponse(*answer)
 
-    def _episode(self) -> RunPolicyResponse:
+    def _attended_episode(self, asked_at: float) -> Episode:
+        caller_left = functools.partial(self._end, Fault.CLIENT_LOST, "the caller has gone")
+        try:
+            with self._cell.reserved(asked_at), AttendedService.if_caller_leaves(caller_left):
+                return self._episode()
+        except MotionError as error:
+            return Episode(error.outcome, str(error), [], None)
+        except BaxterPushError as error:
+            return Episode("error", str(error), [], None)
+
+    def _episode(self) -> Episode:
         """A simulator lays out a new scene unless one has just been set. The robot goes home."""
         cell = self._cell
         if not cell.simulated:
-            cell.refresh()
-            self._policy.decide(cell.picture())  # So that a wrong camera is refused before anything moves.
-            cell.home()
-        else:
-            truth = cell.truth()
-            cell.set_scene(truth.scenes if truth.untouched else None)
-        episode = run_episode(
-            cell, self._policy, self._config.rules, cell.truth if cell.simulated else None, self._show
-        )
-        return RunPolicyResponse(episode.outcome == "success", episode.outcome, len(episode.actions), episode.message)
+            cell.prepare_rehearsal(rospy.loginfo)
+            return run_on_robot(cell, self._policy, self._config.world, self._show)
+        truth = cell.truth()
+        cell.set_scene(truth.scenes if truth.untouched else None)
+        return run_episode(cell, self._policy, self._config.rules, cell.truth, self._show)
 
     def _show(self, picture: np.ndarray, decision: Decision) -> None:
-        self._values.publish(data=decision.q.tolist())
+        self._publish(self._values, Float32MultiArray(data=decision.q.tolist()))
+        if self._recorder:
+            self._recorder.add(self._cell.camera_topic, self._cell.last_picture)
         if self._drawn.get_num_connections():
             caption = "arrived" if decision.arrived else "" if decision.visible else "cannot make out the scene"
             drawn = annotate(self._policy.aligned(picture[None])[0], decision.q, caption)
             self._drawn.publish(to_image(drawn, self._cell.last_picture.header))
 
+    def _publish(self, publisher: rospy.Publisher, message: Any) -> None:
+        if self._recorder:
+            self._recorder.add(publisher.resolved_name, message)
+        if not rospy.is_shutdown():
+            publisher.publish(message)
+
+
+def _recorder(cell: CellClient, space: str) -> Recorder | None:
+    prefix = path_param("bag")
+    if prefix is None:
+        return None
+    topics = {
+        f"{space}/push/goal": PushActionGoal,
+        f"{space}/push/result": PushActionResult,
+        f"{space}/joint_states": JointState,
+        "/tf": TFMessage,
+    }
+    if not cell.simulated:
+        messages = import_sdk(cell.facts.get("rehearsal", False)).msg
+        topics["/robot/state"] = messages.AssemblyState
+        topics["/robot/limb/left/joint_command"] = messages.JointCommand
+    return Recorder(prefix, topics, {"/tf_static": TFMessage, f"{space}/camera/camera_info": CameraInfo})
+
 
 def _run() -> None:
     config = node_config()
+    space = text_param("cell_namespace")
     policy = Policy.load(path_param("policy"), config.task)
-    cell = CellClient(text_param("cell_namespace"), config.task)
+    cell = CellClient(space, config.task)
     if cell.simulated:
         policy.decide(cell.picture())
-    PolicyNode(cell, policy, config)
+    else:
+        policy = policy.for_camera(config.robot.camera_field_of_view)
+    PolicyNode(cell, policy, config, _recorder(cell, space))
     rospy.loginfo(f"Ready: rosservice call {rospy.resolve_name('run_policy')}")
     rospy.spin()
 

@@ -1,26 +1,27 @@
-"""The push action and the home and stop services: the same for every cell."""
+"""The push action and the home, stop, reserve and look services: the same for every cell."""
 
 from __future__ import annotations
 
+import contextlib
 import threading
-import time
-from typing import Any, Callable, Protocol
+import traceback
+from typing import Any, Callable, Iterator, Protocol
 
-import actionlib
 import numpy as np
 import rospy
 from geometry_msgs.msg import Point
 from std_srvs.srv import Trigger, TriggerResponse
 
 from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.mover import Mover, Watch
-from baxter_push.msg import MoveResult, PushAction, PushFeedback, PushResult
-from baxter_push.ros.node import AttendedService
-from baxter_push.ros.subscriptions import without_delay
-from baxter_push.srv import Home, HomeResponse, Look, LookResponse
+from baxter_push.motion.mover import Arrival, Mover, Watch
+from baxter_push.motion.stops import Gate, Request
+from baxter_push.msg import MoveResult
+from baxter_push.ros.node import AttendedService, caller_of
+from baxter_push.ros.push_action import PushActionServer
+from baxter_push.srv import Home, HomeResponse, Look, LookResponse, Reserve, ReserveResponse
 
-_FEEDBACK_STEP = 0.25
-_STOP_SECONDS = 3.0
+_HALTING_SECONDS = 4.0
+_READING_SECONDS = 0.05  # A simulator holds the turn for a moment to read its scene.
 
 
 class Sensors(Protocol):
@@ -32,101 +33,113 @@ class Sensors(Protocol):
 
 
 class PushServer:
-    """One move at a time. A new push pre-empts a running one, as actionlib's clients expect."""
+    """One move at a time, for as long as the gate and the sensors allow it.
+
+    Args:
+        mover: Makes the moves.
+        sensors: The cell's.
+
+    Attributes:
+        gate: Knows the stops and the reservations.
+        moving: Is held by whatever moves the arm.
+    """
 
     def __init__(self, mover: Mover, sensors: Sensors) -> None:
-        self._mover, self._sensors = mover, sensors
-        self.moving, self._no_pushes_until = threading.Lock(), 0.0
-        self._halts, self._halt_reason = 0, MotionError(Fault.STOPPED, "")
-        without_delay("push")
-        self._server = actionlib.SimpleActionServer("push", PushAction, self._push, auto_start=False)
-        self._server.action_server.status_list_timeout = rospy.Duration(0.2)
-        self._server.start()
+        self._mover = mover
+        self._sensors = sensors
+        self.gate = Gate()
+        self.moving = threading.Lock()
+        PushActionServer(self.gate, self._push)
         AttendedService("home", Home, self._home)
+        AttendedService("reserve", Reserve, self._reserve)
         rospy.Service("stop", Trigger, self._stop)
         rospy.Service("look", Look, self._look)
         rospy.on_shutdown(lambda: self.halt(Fault.STOPPED, "the cell is shutting down"))
 
     def halt(self, fault: Fault, message: str) -> None:
-        """End the move that is under way. Every fault but a stop also refuses later ones."""
-        self._halt_reason = MotionError(fault, message)
-        self._halts += 1
+        """End the move that is under way, and refuse all later ones, with this ``fault`` and ``message``."""
+        self.gate.close(MotionError(fault, message))
+        self._wait_for_rest()
 
-    def _stop(self, _: Any) -> TriggerResponse:
-        """Pushes are refused for a moment afterwards, so that it also ends an episode that is between two of them."""
-        self._no_pushes_until = time.monotonic() + _STOP_SECONDS
-        if self._halt_reason.fault == Fault.STOPPED:
-            self.halt(Fault.STOPPED, "stopped by the stop service")
-        return TriggerResponse(True, "stopped")
-
-    def release(self) -> None:
-        """Homing, or setting a scene, starts afresh after a stop."""
-        self._no_pushes_until = 0.0
-
-    def _look(self, request: Any) -> LookResponse:
-        return LookResponse(self._sensors.look(request.cloud), Point(*self._mover.whereabouts()))
-
-    def _push(self, goal: Any) -> None:
-        server, reported = self._server, 0.0
-        caller = server.current_goal.goal._connection_header["callerid"]
-
-        def watch(progress: float) -> None:
-            nonlocal reported
-            if time.monotonic() < self._no_pushes_until:
-                raise self._halt_reason
-            if server.is_preempt_requested():
-                raise MotionError(Fault.PREEMPTED, "cancelled, or replaced by another goal")
-            if caller not in self._clients():
-                raise MotionError(Fault.CLIENT_LOST, f"the client {caller} has gone")
-            if reported < progress >= min(1.0, reported + _FEEDBACK_STEP):
-                reported = progress
-                server.publish_feedback(PushFeedback(progress))
-
-        move = self._move(lambda guard: self._mover.push(goal.action, guard), watch)
-        end = {Fault.NONE: server.set_succeeded, Fault.PREEMPTED: server.set_preempted}.get(
-            move.fault, server.set_aborted
-        )
-        end(PushResult(move), move.message)
-
-    def _clients(self) -> list[str]:
-        connections = self._server.action_server.goal_sub.impl.connections
-        return [connection.callerid_pub for connection in connections]
-
-    def _home(self, request: Any) -> HomeResponse:
-        self.release()
+    def serve(self, call: Any, go: Callable[[Watch], Arrival]) -> MoveResult:
+        """In an AttendedService's handler: make the move ``go`` for that ``call``. It starts afresh after a stop."""
+        request = self.gate.request(caller_of(call))
         left = threading.Event()
 
         def watch(_: float) -> None:
             if left.is_set():
                 raise MotionError(Fault.CLIENT_LOST, "the caller has gone")
-
-        def go(guard: Watch) -> tuple[np.ndarray, np.ndarray]:
-            if len(request.position) not in (0, 2) or not np.isfinite(request.position).all():
-                raise MotionError(Fault.BAD_GOAL, f"expected a position of [x, y] or [], got {list(request.position)}")
-            return self._mover.home(request.position, guard)
+            self.gate.accept(request)
 
         with AttendedService.if_caller_leaves(left.set):
-            move = self._move(go, watch)
+            return self._move(request, go, watch, afresh=True)
+
+    @contextlib.contextmanager
+    def turn(self, request: Request, afresh: bool) -> Iterator[None]:
+        """Have the arm for ``request``, which may start ``afresh``. Raises MotionError if it is stopped or busy."""
+        self.gate.check(request, afresh)
+        if not self.moving.acquire(timeout=_READING_SECONDS):
+            raise MotionError(Fault.BUSY, "another move is under way")
+        try:
+            yield
+        finally:
+            self.moving.release()
+
+    def _stop(self, _: Any) -> TriggerResponse:
+        with self.gate.stopping():
+            rested = self._wait_for_rest()
+        return TriggerResponse(rested, "stopped" if rested else "nothing more is sent, but the move has not ended")
+
+    def _wait_for_rest(self) -> bool:
+        rested = self.moving.acquire(timeout=_HALTING_SECONDS)
+        if rested:
+            self.moving.release()
+        return rested
+
+    def _reserve(self, call: Any) -> ReserveResponse:
+        caller = caller_of(call)
+        if not call.hold:
+            self.gate.release(caller)
+            return ReserveResponse(Fault.NONE, "released")
+        try:
+            if not 0 <= call.age < np.inf:
+                raise MotionError(Fault.BAD_GOAL, f"expected an age of 0 or more seconds, got {call.age}")
+            reservation = self.gate.reserve(caller, call.age)
+        except MotionError as error:
+            return ReserveResponse(error.fault, str(error))
+        AttendedService.when_connection_ends(lambda: self.gate.release(caller, reservation))
+        return ReserveResponse(Fault.NONE, "reserved")
+
+    def _look(self, call: Any) -> LookResponse:
+        return LookResponse(self._sensors.look(call.cloud), Point(*self._mover.whereabouts()))
+
+    def _push(self, action: int, request: Request, watch: Watch) -> MoveResult:
+        return self._move(request, lambda guard: self._mover.push(action, guard), watch, afresh=False)
+
+    def _home(self, call: Any) -> HomeResponse:
+        def go(watch: Watch) -> Arrival:
+            if len(call.position) not in (0, 2) or not np.isfinite(call.position).all():
+                raise MotionError(Fault.BAD_GOAL, f"expected a position of [x, y] or [], got {list(call.position)}")
+            return self._mover.home(call.position, watch)
+
+        move = self.serve(call, go)
         return HomeResponse(move.fault == Fault.NONE, move)
 
-    def _move(self, go: Callable[[Watch], tuple[np.ndarray, np.ndarray]], watch: Watch) -> MoveResult:
-        halts = self._halts
-
+    def _move(self, request: Request, go: Callable[[Watch], Arrival], watch: Watch, afresh: bool) -> MoveResult:
         def guard(progress: float) -> None:
-            if self._halts != halts or self._halt_reason.fault != Fault.STOPPED:
-                raise self._halt_reason
+            self.gate.check(request, afresh)
             self._sensors.check()
             watch(progress)
 
-        if not self.moving.acquire(blocking=False):
-            return MoveResult(fault=Fault.BUSY, message="another move is under way")
         try:
-            target, tool = go(guard)
-            return MoveResult(
-                Fault.NONE, "done", Point(*tool), np.linalg.norm(tool - target), self._sensors.look(False)
-            )
+            with self.turn(request, afresh):
+                target, tool = go(guard)
+                miss = np.linalg.norm(tool - target)
+                return MoveResult(Fault.NONE, "done", Point(*tool), miss, self._sensors.look(False))
         except MotionError as error:
-            rospy.logwarn(f"{error.fault.name.lower()}: {error}")
-            return MoveResult(error.fault, str(error), Point(*self._mover.whereabouts()), np.nan, rospy.Time.now())
-        finally:
-            self.moving.release()
+            failure = error
+        except Exception as error:  # A caller must be answered, and the next goal served, whatever went wrong.
+            rospy.logerr(traceback.format_exc())
+            failure = MotionError(Fault.LINK_LOST, f"the move failed: {error!r}")
+        rospy.logwarn(f"{failure.outcome}: {failure}")
+        return MoveResult(failure.fault, str(failure), Point(*self._mover.whereabouts()), np.nan, rospy.Time.now())

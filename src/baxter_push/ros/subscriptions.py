@@ -1,12 +1,16 @@
-"""Getting messages promptly: fresh sensor data, and actions without delay."""
+"""Getting messages promptly, and knowing why when they cannot be used: fresh sensor data, and actions without delay."""
 
 from __future__ import annotations
 
 import threading
+import time
 from typing import Any
 
+import rosgraph
 import rospy
 from rospy.impl.tcpros import get_tcpros_handler
+
+from baxter_push.motion.faults import Fault, MotionError
 
 BIG_BUFFER = 1 << 27  # With a buffer smaller than a message, queue_size=1 delivers ever older ones.
 
@@ -17,21 +21,75 @@ def without_delay(action: str) -> None:
         get_tcpros_handler().set_tcp_nodelay(rospy.resolve_name(f"{action}/{topic}"), True)
 
 
+def first_message(topic: str, kind: type, seconds: float) -> Any:
+    """The next message of that ``kind`` on ``topic``, or None after ``seconds`` on the wall clock."""
+    try:
+        return rospy.wait_for_message(topic, kind, seconds)
+    except rospy.ROSException:
+        return None
+
+
+def check_type(topic: str, kind: Any) -> None:
+    """Raise MotionError if ``topic`` is published as another type than ``kind``, which rospy lets pass in silence."""
+    published = dict(rosgraph.Master("/baxter_push").getPublishedTopics("")).get(topic, kind._type)
+    if published != kind._type:
+        raise MotionError(
+            Fault.CAMERA_WRONG, f"{topic} carries {published}, not {kind._type}; give the driver's uncompressed topic"
+        )
+
+
+def check_stamp(topic: str, message: Any, limit: float) -> None:
+    """Raise MotionError if a ``message`` that has just come on ``topic`` is stamped over ``limit`` seconds from now."""
+    stamp = message.header.stamp.to_sec()
+    age = time.time() - stamp
+    if abs(age) > limit:
+        told = "are zero" if stamp == 0 else f"are {abs(age):.1f} s {'old' if age > 0 else 'ahead'}"
+        raise MotionError(
+            Fault.CLOCK_SKEW,
+            f"the stamps on {topic} {told}, so a new frame cannot be told from an old one; "
+            "have its driver stamp them with this computer's time",
+        )
+
+
 class Newest:
-    """Keeps only the newest message of a topic."""
+    """Keeps only the newest message of a topic.
 
-    def __init__(self, topic: str, kind: type) -> None:
-        self._arrival, self._message = threading.Condition(), None
-        subscriber = rospy.Subscriber(topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True)
-        self.topic = subscriber.resolved_name
+    Args:
+        topic: Its name.
+        kind: Its message class, which has a header.
+        clock_skew: For a sensor that streams: the most that a stamp may differ from the time of arrival.
+    """
 
-    def _keep(self, message: Any) -> None:
-        with self._arrival:
-            self._message = message
-            self._arrival.notify_all()
+    def __init__(self, topic: str, kind: type, clock_skew: float = float("inf")) -> None:
+        self._arrival = threading.Condition()
+        self._kind = kind
+        self._clock_skew = clock_skew
+        self._message: Any = None
+        self._trouble: MotionError | None = None
+        self.topic = rospy.resolve_name(topic)
+        rospy.Subscriber(topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True)
 
     def stamped_from(self, stamp: rospy.Time, seconds: float) -> Any:
-        """A message with that stamp or a later one, or None if none comes in time."""
+        """A message with that ``stamp`` or a later one, or None if none comes in ``seconds``.
+
+        Raises:
+            MotionError: If none came because the topic's type or its stamps are wrong.
+        """
         with self._arrival:
-            came = self._arrival.wait_for(lambda: self._message and self._message.header.stamp >= stamp, seconds)
-            return self._message if came else None
+            if self._arrival.wait_for(lambda: self._message and self._message.header.stamp >= stamp, seconds):
+                return self._message
+        if self._trouble:
+            raise self._trouble
+        check_type(self.topic, self._kind)
+        return None
+
+    def _keep(self, message: Any) -> None:
+        try:
+            check_stamp(self.topic, message, self._clock_skew)
+        except MotionError as error:
+            self._trouble = error
+            return
+        with self._arrival:
+            self._trouble = None
+            self._message = message
+            self._arrival.notify_all()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import shlex
 import signal
 import time
@@ -12,7 +13,6 @@ import rospy
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger, TriggerResponse
 
-from baxter_push.config import Config
 from baxter_push.errors import InputError
 from baxter_push.evaluation.cell_world import CellWorld
 from baxter_push.evaluation.training import complete, open_run
@@ -58,8 +58,8 @@ class TrainerNode:
                 self._preview.publish(to_image(self._run.recipe.preview(), head))
 
 
-def _cell_world(config: Config, start: Path | None) -> WorldMaker:
-    cell, view = CellClient(text_param("cell_namespace"), config.task), Policy.load(start).info.view if start else None
+def _cell_world(cell: CellClient, start: Path | None) -> WorldMaker:
+    view = Policy.load(start).info.view if start else None
     height, width, _ = cell.picture().shape
     warp = Warp(view or View.centred(width, height))
     return lambda world, rng: CellWorld(cell, lambda pictures: warped(warp, pictures), world, rng)
@@ -77,9 +77,13 @@ def _run() -> None:
     command = shlex.join(
         ["roslaunch", "baxter_push", "train_sim.launch", *(f"{k}:={v}" for k, v in given.items() if v != "")]
     )
-    with open_run(
-        config, folder, command, start, cell, None if cell == "builtin" else _cell_world(config, start)
-    ) as run:
+    with contextlib.ExitStack() as stack:
+        make_world = None
+        if cell != "builtin":
+            client = CellClient(text_param("cell_namespace"), config.task)
+            stack.enter_context(client.reserved())
+            make_world = _cell_world(client, start)
+        run = stack.enter_context(open_run(config, folder, command, start, cell, make_world))
         score = complete(run, TrainerNode(run).report)
     print(
         f"{score}\npolicy   {folder / POLICY_FILE}" if score else "Stopped and saved. The same command resumes.",

@@ -14,6 +14,7 @@ from baxter_push.perception.calibration import Calibration
 from baxter_push.perception.drawing import top_view
 from baxter_push.perception.scenes import LayoutError, SceneReader
 from baxter_push.perception.settings import Perception
+from baxter_push.perception.units import units_checked
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.geometry import ACTION_COUNT
@@ -42,6 +43,7 @@ class Collector:
         self, rig: Rig, policy: Policy, world: WorldSettings, perception: Perception, settings: Collection
     ) -> None:
         self._rig, self._policy, self._world, self._settings = rig, policy, world, settings
+        self._perception = perception
         self._reader = SceneReader(rig.calibration, world.task, perception)
 
     def collect(self, folder: Path, episodes: int, rng: np.random.Generator) -> None:
@@ -56,6 +58,7 @@ class Collector:
                 failures += 1
                 if failures == _MOST_FAILURES:
                     raise CellError(f"{failures} episodes in a row were discarded; the last because {error}") from None
+                self._rig.operator.stand_clear(f"That episode is not kept: {error}")
             else:
                 failures = 0
                 self._rig.say(f"Saved {len(real)} pairs in {write_episode(folder, real, sim, np.concatenate(scenes))}")
@@ -63,8 +66,11 @@ class Collector:
     def _begin(self, rng: np.random.Generator) -> np.ndarray:
         rig, ranges, task = self._rig, self._world.scenes, self._world.task
         rig.operator.lay_out(rig.cell.home((rng.uniform(*ranges.tool_x), ranges.tool_y)))
-        cloud, tool = rig.calibration.corrected(rig.cell.cloud()), rig.cell.refresh()
-        rig.calibration.check_unmoved(cloud, tool, task)
+        raw = rig.cell.cloud()
+        cloud = rig.calibration.corrected(raw)
+        tool = rig.cell.refresh()
+        with units_checked(raw, task.cube, self._perception):
+            rig.calibration.check_unmoved(cloud, tool, task)
         cubes = self._reader.cubes(cloud)
         rig.show(top_view(cloud, rig.calibration.pose, cubes, task.cube))
         scenes = self._reader.first(cloud, cubes, tool)
@@ -96,7 +102,7 @@ class Collector:
                 predicted, self._reader.cubes(rig.calibration.corrected(rig.cell.cloud()))
             )
             unseen = 0 if seen else unseen + 1
-        if not rig.operator.approves(f"The episode ended with {len(real)} pairs"):
+        if not rig.operator.approves(f"The episode ended with {len(real)} pairs. The arm may go home next"):
             raise LayoutError("the operator discarded it")
         return real, sim, scenes
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import cv2
 import numpy as np
-import torch
 
 from baxter_push.policy.policy import Policy
 from baxter_push.task import camera
@@ -20,7 +19,7 @@ def overlay(policy: Policy, picture: np.ndarray, tool: np.ndarray) -> tuple[np.n
     Also the distance, in metres, from where the arm measures the tool to where the policy sees it.
     """
     task, aligned = policy.info.task, policy.aligned(picture[None])
-    seen = policy.network.eye(torch.from_numpy(aligned)).positions[0, 0].numpy()
+    seen = policy.keypoints(picture)[0][0]
     drawn = cv2.resize(aligned[0], (_ZOOM * PICTURE_SIZE,) * 2, interpolation=cv2.INTER_LINEAR)
     projection = camera.projection_of(task.camera, *drawn.shape[:2])
 

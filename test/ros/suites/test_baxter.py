@@ -13,6 +13,7 @@ import psutil
 import pytest
 import rospy
 from baxter_push.msg import PushAction, PushActionResult, PushGoal
+from baxter_push.ros.fake_baxter import FakeBaxter, Troubles
 from baxter_push.srv import RunPolicy
 from launching import CONFIG, all_gone, call, launch, needs_sdk
 from std_srvs.srv import Trigger
@@ -20,7 +21,6 @@ from waiting import until
 
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.ros import processes
-from baxter_push.ros.fake_baxter import FakeBaxter, Troubles
 from baxter_push.task.scene import xy
 
 pytestmark = needs_sdk

@@ -10,6 +10,7 @@ import rosgraph
 import rospy
 import torch
 from baxter_push.msg import PushAction, PushGoal
+from baxter_push.ros.fake_baxter import FakeBaxter
 from baxter_push.srv import Home, RunPolicy
 from launching import CONFIG, call, launch, needs_moveit, needs_sdk
 from sensor_msgs.msg import Image, JointState
@@ -19,7 +20,6 @@ from waiting import until
 from baxter_push.errors import InputError
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.policy.policy import Policy
-from baxter_push.ros.fake_baxter import FakeBaxter
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import xy
 

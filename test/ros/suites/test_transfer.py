@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 import rospy
+from baxter_push.ros.fake_baxter import FakeBaxter
 from baxter_push.srv import RunPolicy
 from launching import CONFIG, call, launch, needs_sdk
 from sensor_msgs.msg import Image
@@ -15,7 +16,6 @@ from waiting import until
 
 from baxter_push.perception.calibration import Calibration
 from baxter_push.policy.policy import Policy
-from baxter_push.ros.fake_baxter import FakeBaxter
 from baxter_push.sim.labs import KINECT, lab_named
 from baxter_push.transfer.pairs import episode_folders, read_pairs
 

@@ -109,7 +109,7 @@ def decision(config: Config) -> Iterator[Row]:
 
 
 def cubes(config: Config) -> Iterator[Row]:
-    from baxter_push.perception.cloud_files import valid_cloud
+    from baxter_push.motion.cell import valid_cloud
     from baxter_push.perception.cubes import find_cubes
     from baxter_push.perception.table import find_table
 

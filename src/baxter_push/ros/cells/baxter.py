@@ -1,137 +1,151 @@
-"""The real Baxter, through baxter_interface, and its camera."""
+"""The cell of a real Baxter, or of the fake one, which it drives in just the same way."""
 
 from __future__ import annotations
 
-import math
+import threading
 import time
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import rospkg
 import rospy
-from sensor_msgs.msg import Image, JointState
-from std_msgs.msg import Bool
+from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger, TriggerResponse
 
-from baxter_push.errors import CellError
-from baxter_push.motion.camera_watch import CameraWatch
-from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.settings import Robot
-from baxter_push.motion.streaming import RobotState
-from baxter_push.ros.messages import from_image
-from baxter_push.ros.subscriptions import BIG_BUFFER
+from baxter_push.config import Config
+from baxter_push.errors import CellError, InputError
+from baxter_push.files import write_atomically
+from baxter_push.motion.faults import Fault
+from baxter_push.motion.kinematics import Arm
+from baxter_push.motion.mover import Arrival, Watch
+from baxter_push.motion.robot_mover import RobotMover
+from baxter_push.motion.streaming import StreamingDriver
+from baxter_push.motion.table_top import Plane, TableRecord
+from baxter_push.ros.baxter.identity import TABLE_FILE, fake_robot, records_folder, robot_description
+from baxter_push.ros.baxter.link import BaxterLink
+from baxter_push.ros.baxter.sdk import import_sdk
+from baxter_push.ros.baxter.sensors import RealSensors
+from baxter_push.ros.baxter.webcam_controls import fix_controls
+from baxter_push.ros.frames import Frames
+from baxter_push.ros.node import AttendedService, caller_of, text_param
+from baxter_push.ros.planners import make_planner
+from baxter_push.ros.push_server import PushServer
+from baxter_push.ros.subscriptions import first_message
+from baxter_push.srv import MeasureTable, MeasureTableResponse
 
-WORKING_PORT = "github.com/RethinkRobotics/baxter_interface, pull request 86"
-_ENABLE_SECONDS = 2.0
-_START_SECONDS = 10.0
-_SPEED_RATIO = 0.6  # Of the joints' top speeds; it must not be what limits a checked trajectory.
-
-
-def import_sdk() -> tuple[Any, Any]:
-    try:
-        import baxter_interface
-        from baxter_core_msgs import msg
-    except SyntaxError:
-        raise CellError(f"this baxter_interface is for Python 2; use the port in {WORKING_PORT}") from None
-    except ImportError as error:
-        raise CellError(
-            f"cell:=baxter needs Baxter's SDK ({error}): build baxter_core_msgs, from "
-            f"github.com/RethinkRobotics/baxter_common, and {WORKING_PORT}, and source that workspace"
-        ) from None
-    return baxter_interface, msg
-
-
-def robot_description() -> str:
-    if not rospy.has_param("/robot_description"):
-        raise CellError("the master has no /robot_description; ROS_MASTER_URI must point at the robot")
-    return str(rospy.get_param("/robot_description"))
+_HOLD_SECONDS = 0.02
+_JOINT_STATES_SECONDS = 0.1
+_CAMERA_START_SECONDS = 60.0
+_EXPOSURE_SECONDS = 3.0  # For the camera to find its exposure, before that is fixed.
 
 
-class BaxterLink:
-    """Commands go through the SDK's Limb. State is read from the topics, because Limb's is unstamped.
+class BaxterCell:
+    """The push server on a robot, with the services that only a robot needs.
 
-    RobotEnable is never used: its ``enable`` resets a stopped robot.
+    Args:
+        config: The settings.
+
+    Attributes:
+        server: The push server.
+        facts: What clients need to know of this cell.
     """
 
-    def __init__(self, robot: Robot) -> None:
-        sdk, msg = import_sdk()
-        self._names, side = robot.joints, robot.joints[0].split("_")[0]
-        self._angles: dict[str, tuple[float, float, float]] = {}
-        self._status: tuple[float, Any] = (-math.inf, msg.AssemblyState())
-        self._cuff = (-math.inf, False)
-        rospy.Subscriber("/robot/joint_states", JointState, self._on_joints, tcp_nodelay=True)
-        rospy.Subscriber("/robot/state", msg.AssemblyState, self._on_status, tcp_nodelay=True)
-        rospy.Subscriber(
-            f"/robot/digital_io/{side}_lower_cuff/state", msg.DigitalIOState, self._on_cuff, tcp_nodelay=True
-        )
-        self._enable = rospy.Publisher("/robot/set_super_enable", Bool, queue_size=1)
-        rospy.Service("enable", Trigger, self._on_enable)
-        deadline = time.monotonic() + _START_SECONDS
-        while not self._angles and time.monotonic() < deadline:
-            time.sleep(0.05)
-        try:
-            self._limb = sdk.Limb(side)
-        except OSError as error:
-            raise CellError(f"the robot's state does not arrive ({error}); check the network and ROS_IP") from None
-        self._limb.set_joint_position_speed(_SPEED_RATIO)
-
-    def _on_joints(self, message: JointState) -> None:
-        """The robot mixes messages for different joints, in its own order."""
-        now, skew = time.monotonic(), time.time() - message.header.stamp.to_sec()
-        fresh = {
-            name: (angle, now, skew) for name, angle in zip(message.name, message.position) if math.isfinite(angle)
+    def __init__(self, config: Config) -> None:
+        fake = fake_robot()
+        sdk = import_sdk(rehearsing=fake is not None)
+        self._config = config
+        self._arm = arm = Arm(robot_description(), config.task, config.robot)
+        rospy.set_param("robot_description", arm.urdf)
+        self._link = BaxterLink(sdk, arm)
+        self._driver = StreamingDriver(self._link, arm)
+        self._table_file = records_folder(fake) / TABLE_FILE
+        planner = make_planner(arm, config)
+        self._mover = RobotMover(arm, planner, self._driver, config.task, _recorded_table(self._table_file, config))
+        self._frames = Frames(arm)
+        self._publish_table()
+        self.server = PushServer(self._mover, RealSensors(config.robot))
+        self.facts = {
+            "planner": planner.name,
+            "simulated": False,
+            "rehearsal": fake is not None,
+            "records": str(records_folder(fake)),
+            "sdk": sdk.real,
         }
-        self._angles = {**self._angles, **fresh}
+        rospy.on_shutdown(self._link.close)  # After the server's own hook, which halts the arm.
+        rospy.Service("enable", Trigger, self._enable)
+        AttendedService("measure_table", MeasureTable, self._measure_table)
+        rospy.Timer(rospy.Duration(_HOLD_SECONDS), lambda _: self._driver.hold())
+        rospy.Timer(rospy.Duration(_JOINT_STATES_SECONDS), self._publish_joints)
+        device = text_param("video_device", "none")
+        if fake is None and device != "none":
+            threading.Thread(target=_look_after_webcam, args=(device,), daemon=True).start()
 
-    def _on_status(self, message: Any) -> None:
-        self._status = time.monotonic(), message
+    def _publish_joints(self, _: Any) -> None:
+        if not rospy.is_shutdown():
+            state = self._link.state()
+            self._frames.publish_joints(state.joints, rospy.Time.now(), state.others)
 
-    def _on_cuff(self, message: Any) -> None:
-        self._cuff = time.monotonic(), message.state == message.PRESSED
+    def _publish_table(self) -> None:
+        """Until it is measured, the table frame is where the settings say."""
+        origin = self._arm.table_origin if self._mover.knows_table else self._config.robot.table_origin
+        self._frames.place_table(origin)
+        rospy.set_param("table", {"measured": self._mover.knows_table, "origin": list(origin)})
 
-    def state(self) -> RobotState:
-        now, known, (told, status), (felt, held) = time.monotonic(), self._angles, self._status, self._cuff
-        angles, arrivals, skews = np.transpose([known.get(name, (0.0, -math.inf, 0.0)) for name in self._names])
-        stopped = status.stopped or status.estop_button == status.ESTOP_BUTTON_PRESSED
-        enabled = status.enabled and not status.error
-        return RobotState(angles.copy(), now - arrivals.min(), skews[0], now - min(told, felt), enabled, stopped, held)
-
-    def command(self, joints: np.ndarray) -> None:
-        self._limb.set_joint_positions(dict(zip(self._names, joints.tolist())))
-
-    def _on_enable(self, _: Any) -> TriggerResponse:
-        """One try, and never a reset."""
-        if self.state().stopped:
-            return TriggerResponse(False, "the e-stop is on; release it and reset the robot yourself")
-        self._enable.publish(True)
-        deadline = time.monotonic() + _ENABLE_SECONDS
-        while time.monotonic() < deadline:
-            if self.state().enabled:
-                return TriggerResponse(True, "enabled")
-            time.sleep(0.02)
-        return TriggerResponse(
-            False,
-            "the robot did not enable: check the e-stop, and that it can reach this computer's ROS_IP over the network",
-        )
-
-
-class RealSensors:
-    def __init__(self, robot: Robot) -> None:
-        self._watch, self._latency = CameraWatch(robot.camera_timeout), rospy.Duration(robot.camera_latency)
-        self._trouble: CellError | None = None
-        rospy.Subscriber("camera/image_raw", Image, self._on_picture, queue_size=1, buff_size=BIG_BUFFER)
-
-    def _on_picture(self, message: Image) -> None:
+    def _enable(self, request: Any) -> TriggerResponse:
         try:
-            self._watch.see(from_image(message))
-            self._trouble = None
+            self.server.gate.check_unstopped(self.server.gate.request(caller_of(request)))
+            self._link.enable()
         except CellError as error:
-            self._trouble = error
+            return TriggerResponse(False, str(error))
+        return TriggerResponse(True, "enabled")
 
-    def check(self) -> None:
-        if self._trouble:
-            raise MotionError(Fault.CAMERA_FROZEN, str(self._trouble))
-        self._watch.check()
+    def _measure_table(self, request: Any) -> MeasureTableResponse:
+        def measure(watch: Watch) -> Arrival:
+            try:
+                plane = self._mover.measure_table(watch)
+            finally:
+                self._publish_table()
+                if not self._mover.knows_table:  # So that the next launch does not trust it either.
+                    self._table_file.unlink(missing_ok=True)
+            try:
+                write_atomically(
+                    self._table_file, TableRecord.of(plane, self._config.robot, self._config.task).to_yaml()
+                )
+            except OSError as error:
+                rospy.logerr(f"The table's height is in use, but the next launch will not know it: {error}")
+            tool = self._mover.whereabouts()
+            return Arrival(tool, tool)
 
-    def look(self, cloud: bool) -> rospy.Time:
-        """Drivers stamp a frame when they read it, which can be well after it was taken."""
-        return rospy.Time.now() + self._latency
+        move = self.server.serve(request, measure)
+        if move.fault != Fault.NONE:
+            return MeasureTableResponse(False, np.nan, move)
+        plane = self._arm.table
+        move.message = (
+            f"the table is {1000 * plane.height:+.1f} mm from robot.table_origin, "
+            f"and slopes by {1000 * np.hypot(plane.slope_x, plane.slope_y):.1f} mm a metre"
+        )
+        return MeasureTableResponse(True, self._arm.table_origin[2], move)
+
+
+def _recorded_table(path: Path, config: Config) -> Plane | str:
+    """The table top as an earlier launch measured it, or why that cannot be used."""
+    try:
+        return TableRecord.load(path).plane(config.robot, config.task, config.perception.calibration_days)
+    except InputError as error:
+        return str(error)
+
+
+def _look_after_webcam(device: str) -> None:
+    if "usb_cam" not in rospkg.RosPack().list():
+        rospy.logerr(
+            "usb_cam is missing: install ros-noetic-usb-cam, or pass video_device:=none and camera_topic:=TOPIC"
+        )
+    if first_message("camera/image_raw", Image, _CAMERA_START_SECONDS) is None:
+        return
+    time.sleep(_EXPOSURE_SECONDS)
+    try:
+        for what in fix_controls(device):
+            rospy.logwarn(f"The camera's {what} is still automatic; see: v4l2-ctl --device={device} --list-ctrls")
+    except CellError as error:
+        rospy.logwarn(f"The camera's focus, exposure and white balance may be automatic: {error}")

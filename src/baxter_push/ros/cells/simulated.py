@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from typing import Any, Protocol
+from typing import Any, Callable, Protocol
 
 import numpy as np
 import rosgraph
@@ -12,10 +12,12 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 
 from baxter_push.config import Config
 from baxter_push.errors import BaxterPushError, InputError
+from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.motion.kinematics import Arm
 from baxter_push.motion.mover import Driver, Mover
 from baxter_push.ros.frames import CAMERA_FRAME, KINECT_FRAME, Frames
 from baxter_push.ros.messages import header, to_camera_info, to_cloud, to_image
+from baxter_push.ros.node import caller_of
 from baxter_push.ros.push_server import PushServer
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import KINECT, Lab
@@ -94,7 +96,8 @@ class SceneServices:
         rospy.Service("set_scene", SetScene, self._set)
         rospy.Service("get_scene", GetScene, self._get)
 
-    def _lay_out(self, line: str) -> rospy.Time:
+    def _lay_out(self, line: str, accept: Callable[[], None] = lambda: None) -> rospy.Time:
+        """``accept`` is called once the scene has passed every check, and before anything changes."""
         task = self._config.task
         if line.strip():
             scenes = parse_scenes([("scene", parse_json(line, "scene"))], task, _OVERLAP)
@@ -104,17 +107,22 @@ class SceneServices:
         if not task.on_surface(tool, self._config.robot.tolerance):
             raise InputError(f"scene: the tool, at {tool.round(3).tolist()}, is off the work-surface")
         joints = self._arm.working_joints(np.append(tool, 0.0))
+        accept()
         self._table.set_scene(scenes, joints)
         self._mover.placed(joints)
         return self._sensors.look(False)
 
-    def _set(self, request: Any) -> SetSceneResponse:
-        with self._server.moving:
-            self._server.release()
-            try:
-                return SetSceneResponse(True, "set", self._lay_out(request.scene))
-            except BaxterPushError as error:
-                return SetSceneResponse(False, str(error), rospy.Time.now())
+    def _set(self, call: Any) -> SetSceneResponse:
+        gate = self._server.gate
+        request = gate.request(caller_of(call))
+        try:
+            with self._server.turn(request, afresh=True):
+                fresh_after = self._lay_out(call.scene, lambda: gate.accept(request))
+        except MotionError as error:
+            return SetSceneResponse(False, f"{error.outcome}: {error}", rospy.Time.now(), error.fault)
+        except BaxterPushError as error:
+            return SetSceneResponse(False, str(error), rospy.Time.now(), Fault.BAD_GOAL)
+        return SetSceneResponse(True, "set", fresh_after, Fault.NONE)
 
     def _get(self, _: Any) -> GetSceneResponse:
         with self._server.moving:

@@ -42,20 +42,27 @@ class _Aligner:
             self._overlay.publish(to_image(overlay(self._shown, picture, tool)[0], header(rospy.Time.now(), "")))
 
     def _answer(self, _: Any) -> TriggerResponse:
+        asked_at = time.monotonic()
         if not self._busy.acquire(blocking=False):
             return TriggerResponse(False, "an alignment is already under way")
         try:
-            return TriggerResponse(True, self._align(path_param("out") or Path("aligned.safetensors").resolve()))
+            out = path_param("out") or Path("aligned.safetensors").resolve()
+            return TriggerResponse(True, self._align(out, asked_at))
         except (BaxterPushError, OSError) as error:
             return TriggerResponse(False, str(error))
         finally:
             self._busy.release()
 
-    def _align(self, out: Path) -> str:
+    def _align(self, out: Path, asked_at: float) -> str:
         station, config, cell = self._station, self._station.config, self._station.cell
         claim_new_file(out)
-        cell.resume()
-        with AttendedService.if_caller_leaves(lambda: cell.halt(MotionError(Fault.CLIENT_LOST, "the caller has gone"))):
+
+        def caller_left() -> None:
+            station.person.interrupt()
+            cell.halt(MotionError(Fault.CLIENT_LOST, "the caller has gone"))
+
+        with cell.reserved(asked_at), AttendedService.if_caller_leaves(caller_left):
+            cell.prepare_rehearsal(station.person.say)
             pairs, fitted = carried_pairs(cell, station.operator(0), config.world, config.perception, self._draw)
         station.person.say("The arm is done. Adapting the policy, which takes a few minutes")
         command = "rosservice call /baxter_push/align_camera"

@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import rospkg
-
 from baxter_push.files import write_atomically
 from baxter_push.perception.calibration import Calibration
 from baxter_push.perception.scenes import calibrate
+from baxter_push.ros.baxter.identity import KINECT_FILE, records_folder
 from baxter_push.ros.collector.station import Station
 from baxter_push.ros.node import path_param
 
-_FILE = "kinect.yaml"
-
 
 def _usual_path(station: Station) -> Path:
-    name = f"{station.cell.facts['cell']}_{_FILE}" if station.cell.simulated else _FILE
-    return Path(rospkg.get_ros_home(), "baxter_push", name)
+    """Only the real robot's is where the real robot reads it."""
+    facts = station.cell.facts
+    if station.cell.simulated:
+        return records_folder() / f"{facts['cell']}_{KINECT_FILE}"
+    return Path(facts.get("records", records_folder()), KINECT_FILE)
 
 
 def calibrate_kinect(station: Station, path: Path | None = None) -> None:
     config, path = station.config, path or path_param("calibration") or _usual_path(station)
     station.await_go("calibrate the Kinect")
-    found = calibrate(station.cell, station.operator(0), config.world, config.perception, config.robot.table_origin)
+    found = calibrate(station.cell, station.operator(0), config.world, config.perception, station.table_origin)
     write_atomically(path, found.to_yaml())
     station.person.say(f"{found.report()}\nSaved in {path}")
 
@@ -32,7 +32,7 @@ def current_calibration(station: Station, pairs: Path) -> Calibration:
     """Unless one is named, a simulated cell is calibrated into the ``pairs`` folder."""
     path = path_param("calibration")
     if not path and station.cell.simulated:
-        path = pairs / _FILE
+        path = pairs / KINECT_FILE
         if not path.exists():
             calibrate_kinect(station, path)
     calibration = Calibration.load(path or _usual_path(station))

@@ -9,17 +9,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import pinocchio as pin
 
-from baxter_push.motion.kinematics import TABLE_R_HAND, Arm
+from baxter_push.motion.kinematics import TABLE_R_HAND, Arm, parent_joint
 from baxter_push.ros.gazebo.meshes import thinned
 from baxter_push.ros.gazebo.sdf import add, inertial, matte, pose, surface
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.geometry import TOOL_COLOUR
 
 ROBOT = "baxter"
-
-
-def parent_joint(thing: object) -> int:
-    return int(thing.parentJoint if hasattr(thing, "parentJoint") else thing.parent)  # type: ignore[attr-defined]
 
 
 def last_link(arm: Arm) -> tuple[str, pin.SE3]:

@@ -1,0 +1,110 @@
+"""The fake's camera: a Logitech C920 at 640x480, aimed by hand."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from baxter_push.rehearsal.robot import Troubles
+from baxter_push.sim.appearance import plain_appearance
+from baxter_push.sim.labs import lab_named
+from baxter_push.sim.renderer import Renderer
+from baxter_push.task import camera
+from baxter_push.task.geometry import PICTURE_SIZE, Task
+from baxter_push.task.scene import bodies_of
+
+SIZE = (640, 480)
+FRAME_SECONDS = 1 / 30
+BUFFERED_FRAMES = 4  # usb_cam's. It stamps a frame when it reads it, so each is that much older than its stamp.
+_FIELD_OF_VIEW = 43.0
+_TILES = (6, 4)  # The renderer draws 128 pixels square. This many cover the picture, and what the lens bends into it.
+_MISPLACED = 0.015  # The most, along each axis, that the camera and its aim are off.
+_ROLL = np.radians(1.0)
+_RADIAL = ((0.04, 0.14), (-0.25, -0.1))  # The ranges of the lens's k1 and k2.
+_WOOD = (0.72, 0.58, 0.42)
+_ROOM_LIGHT = (0.5, 1.5)
+_CAST = 0.05
+_WANTED_LEVEL = 118.0
+_EXPOSURE_SECONDS = 0.5
+_MOST_GAIN = 4.0
+_BLUR = 0.8
+_NOISE = 2.5
+_NOISE_ROWS = 61
+
+
+class Webcam:
+    """It has a wider view than the task's camera, a lens that distorts, noise, and automatic exposure.
+
+    Args:
+        task: Gives the place that the camera was aimed from.
+        seed: Draws its error in that, its lens and the room's light.
+    """
+
+    def __init__(self, task: Task, seed: int) -> None:
+        self._rng = rng = np.random.default_rng([seed, 4002])
+        position = task.camera.position + rng.uniform(-_MISPLACED, _MISPLACED, 3)
+        aim = task.camera.aim + rng.uniform(-_MISPLACED, _MISPLACED, 3) * (1, 1, 0)
+        rotation = camera.look_at(position, aim, rng.uniform(-_ROLL, _ROLL))
+        matrix = camera.intrinsics(_FIELD_OF_VIEW, *SIZE)
+        canvas = matrix.copy()
+        canvas[:2, 2] = (PICTURE_SIZE * np.array(_TILES) - 1) / 2
+        self._tiles = _tiled(_room(task), camera.compose(canvas, rotation, position), position)
+        self._renderer = Renderer(task, textured=False)
+        distortion = np.array([*(rng.uniform(*span) for span in _RADIAL), 0.0, 0.0])
+        pixels = np.stack(np.meshgrid(*map(np.arange, SIZE)), axis=-1).astype(np.float32)
+        sources = cv2.undistortPoints(pixels.reshape(-1, 1, 2), matrix, distortion, P=canvas).reshape(pixels.shape)
+        self._lens = cv2.convertMaps(sources, None, cv2.CV_16SC2)
+        self._light = rng.uniform(*_ROOM_LIGHT) * rng.uniform(1 - _CAST, 1 + _CAST, 3)
+        self._noise = rng.normal(0, _NOISE, (SIZE[1] + _NOISE_ROWS, SIZE[0], 3)).round().astype(np.int8)
+        self._gain = 1.0
+        self._drawn: tuple[bytes, np.ndarray] | None = None
+
+    def take(self, scenes: np.ndarray, troubles: Troubles, seconds: float) -> np.ndarray:
+        """An RGB picture of ``scenes``, shape (1,), with the camera's ``troubles``, ``seconds`` after the last."""
+        clean = self._through_lens(scenes)
+        light = self._light * (troubles.camera != "covered")
+        wanted_gain = _WANTED_LEVEL / max(np.mean(clean[::16, ::16] * light), _WANTED_LEVEL / _MOST_GAIN)
+        self._gain += (wanted_gain - self._gain) * -np.expm1(-seconds / _EXPOSURE_SECONDS)
+        exposed = cv2.transform(clean, np.diag(self._gain * light * troubles.camera_gain))
+        row = self._rng.integers(_NOISE_ROWS)
+        picture = cv2.add(exposed, self._noise[row : row + SIZE[1]], dtype=cv2.CV_8U)
+        flipped = {"mirrored": (1,), "upside_down": (0, 1), "bgr": (2,)}.get(troubles.camera, ())
+        return np.ascontiguousarray(np.flip(picture, flipped))
+
+    def _through_lens(self, scenes: np.ndarray) -> np.ndarray:
+        if self._drawn is None or self._drawn[0] != scenes.tobytes():
+            across, down = _TILES
+            tiles = self._renderer.render(np.repeat(scenes, across * down), self._tiles)
+            rows = tiles.reshape(down, across, PICTURE_SIZE, PICTURE_SIZE, 3).swapaxes(1, 2)
+            bent = cv2.remap(rows.reshape(down * PICTURE_SIZE, -1, 3), *self._lens, cv2.INTER_LINEAR)
+            self._drawn = (scenes.tobytes(), cv2.GaussianBlur(bent, (3, 3), _BLUR))
+        return self._drawn[1]
+
+
+def _room(task: Task) -> np.ndarray:
+    """The stand-in lab's colours, side light and clutter, which no training has seen."""
+    lab = lab_named("similar", task)
+    room = plain_appearance(task)
+    room["table_colour"] = _WOOD
+    room["object_colour"] = lab.object_colour
+    room["obstacle_colours"] = lab.obstacle_colour
+    room["target_colour"] = lab.target_colour
+    room["light"] = np.divide(lab.light, np.linalg.norm(lab.light))
+    room["ambient"] = lab.ambient
+    room["shadow_softness"] = 6.0
+    boxes, colours = zip(*lab.clutter[: room["clutter"].shape[1]])
+    room["clutter_count"] = len(boxes)
+    room["clutter"] = bodies_of(*boxes)
+    room["clutter_colours"] = colours
+    return room
+
+
+def _tiled(room: np.ndarray, projection: np.ndarray, position: np.ndarray) -> np.ndarray:
+    across, down = _TILES
+    tiles = np.repeat(room, across * down)
+    tiles["eye"] = position
+    for tile, (row, column) in zip(tiles, np.ndindex(down, across)):
+        shift = np.eye(3)
+        shift[:2, 2] = -PICTURE_SIZE * column, -PICTURE_SIZE * row
+        tile["projection"] = shift @ projection
+    return tiles

@@ -1,0 +1,119 @@
+"""Baxter's SDK or, so that a rehearsal needs nothing built, a stand-in for the little of it that we use."""
+
+from __future__ import annotations
+
+import errno
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import genpy.dynamic
+import rospy
+from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3, Wrench
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64, Header
+
+from baxter_push.errors import CellError
+from baxter_push.ros.processes import importable
+from baxter_push.ros.subscriptions import first_message
+
+WORKING_PORT = "github.com/RethinkRobotics/baxter_interface, pull request 86"
+_LIMB_WAIT = 1.0
+# The fields and constants that the robot's messages have on the wire.
+_LAYOUTS = {
+    "AssemblyState": [
+        *(f"bool {flag}" for flag in ("ready", "enabled", "stopped", "error")),
+        "uint8 estop_button",
+        "uint8 estop_source",
+        *(f"uint8 ESTOP_BUTTON_{name}={i}" for i, name in enumerate(("UNPRESSED", "PRESSED", "UNKNOWN", "RELEASED"))),
+        *(f"uint8 ESTOP_SOURCE_{name}={i}" for i, name in enumerate(("NONE", "USER", "UNKNOWN", "FAULT", "BRAIN"))),
+    ],
+    "DigitalIOState": [
+        "int8 state",
+        "bool isInputOnly",
+        "int8 OFF=0",
+        "int8 ON=1",
+        "int8 PRESSED=1",
+        "int8 UNPRESSED=0",
+    ],
+    "EndpointState": [
+        "Header header",
+        "geometry_msgs/Pose pose",
+        "geometry_msgs/Twist twist",
+        "geometry_msgs/Wrench wrench",
+    ],
+    "JointCommand": [
+        "int32 mode",
+        "float64[] command",
+        "string[] names",
+        *(f"int32 {name}_MODE={i}" for i, name in enumerate(("POSITION", "VELOCITY", "TORQUE", "RAW_POSITION"), 1)),
+    ],
+}
+
+
+class Sdk(NamedTuple):
+    """``baxter_interface.Limb`` and ``baxter_core_msgs.msg``."""
+
+    Limb: Any
+    msg: Any
+    real: bool
+
+
+def import_sdk(rehearsing: bool = False) -> Sdk:
+    """The real SDK wherever it is sourced. If it is not, the stand-in when ``rehearsing``, and otherwise an error."""
+    if rehearsing and not importable("baxter_interface"):
+        return Sdk(_StandInLimb, stand_in_messages(), real=False)
+    try:
+        import baxter_interface
+        from baxter_core_msgs import msg
+    except SyntaxError:
+        raise CellError(f"this baxter_interface is for Python 2; use the port in {WORKING_PORT}") from None
+    except ImportError as error:
+        raise CellError(
+            f"cell:=baxter needs Baxter's SDK ({error}): build baxter_core_msgs, from "
+            f"github.com/RethinkRobotics/baxter_common, and {WORKING_PORT}, and source that workspace"
+        ) from None
+    return Sdk(baxter_interface.Limb, msg, real=True)
+
+
+@lru_cache(maxsize=None)
+def stand_in_messages() -> SimpleNamespace:
+    """Message classes with the real ones' names and checksums."""
+    parts = [
+        f"MSG: {kind._type}\n{_own_text(kind)}" for kind in (Header, Pose, Point, Quaternion, Twist, Wrench, Vector3)
+    ]
+    classes = {}
+    for name, lines in _LAYOUTS.items():
+        full_name = f"baxter_core_msgs/{name}"
+        definition = f"\n{'=' * 80}\n".join(["\n".join(lines), *parts])
+        classes[name] = genpy.dynamic.generate_dynamic(full_name, definition)[full_name]
+    return SimpleNamespace(**classes)
+
+
+def _own_text(kind: Any) -> str:
+    return "\n".join(f"{field_type} {field}" for field_type, field in zip(kind._slot_types, kind.__slots__))
+
+
+class _StandInLimb:
+    """Like the SDK's, it gives up unless the joint states, and then the endpoint's, come within a second."""
+
+    def __init__(self, side: str) -> None:
+        self._messages = stand_in_messages()
+        limb = f"/robot/limb/{side}"
+        self._ratio = rospy.Publisher(f"{limb}/set_speed_ratio", Float64, latch=True, queue_size=10)
+        self._commands = rospy.Publisher(
+            f"{limb}/joint_command", self._messages.JointCommand, tcp_nodelay=True, queue_size=1
+        )
+        for topic, kind in (
+            ("robot/joint_states", JointState),
+            (f"{limb}/endpoint_state", self._messages.EndpointState),
+        ):
+            if first_message(topic, kind, _LIMB_WAIT) is None:
+                raise OSError(errno.ETIMEDOUT, f"nothing on {topic}")
+
+    def set_joint_position_speed(self, speed: float) -> None:
+        self._ratio.publish(speed)
+
+    def set_joint_positions(self, positions: dict[str, float]) -> None:
+        mode = self._messages.JointCommand.POSITION_MODE
+        self._commands.publish(mode=mode, command=list(positions.values()), names=list(positions))

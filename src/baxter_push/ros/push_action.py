@@ -1,0 +1,89 @@
+"""The push action's goals: each gets a result that says what became of it."""
+
+from __future__ import annotations
+
+import queue
+import threading
+from typing import Any, Callable, NamedTuple
+
+import actionlib
+import rospy
+
+from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.motion.mover import Watch
+from baxter_push.motion.stops import Gate, Request
+from baxter_push.msg import MoveResult, PushAction, PushFeedback, PushResult
+from baxter_push.ros.node import caller_of
+from baxter_push.ros.subscriptions import without_delay
+
+_FEEDBACK_STEP = 0.25
+_PREEMPTED = "cancelled, or replaced by another goal"
+
+
+class _Goal(NamedTuple):
+    handle: Any
+    request: Request
+    ended: threading.Event  # It has been cancelled or replaced.
+
+
+class PushActionServer:
+    """Goals run in turn. A new one pre-empts the running one, as actionlib's clients expect, unless it is refused.
+
+    Args:
+        gate: Says which goals may run.
+        push: Makes an action for a request, under a watch.
+    """
+
+    def __init__(self, gate: Gate, push: Callable[[int, Request, Watch], MoveResult]) -> None:
+        self._gate = gate
+        self._push = push
+        self._waiting: queue.SimpleQueue[_Goal] = queue.SimpleQueue()
+        self._newest: _Goal | None = None
+        without_delay("push")
+        self._server = actionlib.ActionServer("push", PushAction, self._on_goal, self._on_cancel, auto_start=False)
+        # What actionlib itself sends for a goal whose cancel came first. By default it would read as a success.
+        self._server.ActionResultType = lambda: PushResult(MoveResult(fault=Fault.PREEMPTED, message=_PREEMPTED))
+        self._server.start()
+        self._server.status_list_timeout = rospy.Duration(0.2)
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def _on_goal(self, handle: Any) -> None:
+        goal = _Goal(handle, self._gate.request(caller_of(handle.goal)), threading.Event())
+        handle.set_accepted()
+        try:
+            self._gate.check(goal.request, afresh=False)
+        except MotionError:
+            threading.Thread(target=self._run, args=(goal,), daemon=True).start()  # To be refused, out of turn.
+            return
+        if self._newest is not None:
+            self._newest.ended.set()
+        self._newest = goal
+        self._waiting.put(goal)
+
+    def _on_cancel(self, handle: Any) -> None:
+        if self._newest is not None and self._newest.handle == handle:
+            self._newest.ended.set()
+
+    def _work(self) -> None:
+        while True:
+            self._run(self._waiting.get())
+
+    def _run(self, goal: _Goal) -> None:
+        reported = 0.0
+
+        def watch(progress: float) -> None:
+            nonlocal reported
+            if goal.ended.is_set():
+                raise MotionError(Fault.PREEMPTED, _PREEMPTED)
+            if goal.request.caller not in self._clients():
+                raise MotionError(Fault.CLIENT_LOST, f"the client {goal.request.caller} has gone")
+            if reported < progress >= min(1.0, reported + _FEEDBACK_STEP):
+                reported = progress
+                goal.handle.publish_feedback(PushFeedback(progress))
+
+        move = self._push(goal.handle.get_goal().action, goal.request, watch)
+        endings = {Fault.NONE: goal.handle.set_succeeded, Fault.PREEMPTED: goal.handle.set_canceled}
+        endings.get(move.fault, goal.handle.set_aborted)(PushResult(move), move.message)
+
+    def _clients(self) -> list[str]:
+        return [connection.callerid_pub for connection in self._server.goal_sub.impl.connections]
