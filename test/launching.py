@@ -1,16 +1,26 @@
 """Starting the launch files as users do, from inside a rostest."""
 
 import contextlib
+import functools
 import os
 import tempfile
+import time
+from pathlib import Path
 
 import psutil
 import pytest
+import rospkg
 import rospy
 from waiting import until
 
 from baxter_push.config import Config
+from baxter_push.evaluation.rehearsing import ready_cell
+from baxter_push.files import write_atomically
+from baxter_push.motion.table_top import TableRecord
+from baxter_push.rehearsal.robot import Troubles
 from baxter_push.ros import processes
+from baxter_push.ros.baxter.fake import FakeBaxter
+from baxter_push.ros.baxter.identity import TABLE_FILE, Fake, records_folder
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.gazebo.server import gazebo_ros_plugin
 from baxter_push.ros.planners import moveit_installed
@@ -24,6 +34,40 @@ needs_gazebo_ros = pytest.mark.skipif(not gazebo_ros_plugin(), reason="gazebo_ro
 def call(name, kind, *arguments):
     rospy.wait_for_service(name, 120)
     return rospy.ServiceProxy(name, kind)(*arguments)
+
+
+def rethinks_own_urdf():
+    """From baxter_common, if that is sourced."""
+    packages = rospkg.RosPack()
+    if "baxter_description" in packages.list():
+        return Path(packages.get_path("baxter_description"), "urdf/baxter.urdf").read_text()
+
+
+@contextlib.contextmanager
+def fake_baxter(**options):
+    """The recorded robot, in this process, with its table on record as after an earlier launch."""
+    record_table()
+    with contextlib.closing(FakeBaxter(CONFIG, urdf=rethinks_own_urdf(), **options)) as fake:
+        yield fake
+
+
+def record_table():
+    record = TableRecord.of(measured_table(), CONFIG.robot, CONFIG.task)
+    write_atomically(records_folder(Fake("", 0, "")) / TABLE_FILE, record.to_yaml())
+
+
+@functools.lru_cache
+def measured_table():
+    return ready_cell(CONFIG, 0).arm.table
+
+
+def mend(fake):
+    """What an operator does after any trouble."""
+    fake.robot.troubles = Troubles()
+    if not fake.robot.enabled:
+        fake.robot.reset()
+        fake.robot.set_enabled(True)
+    time.sleep(0.5)
 
 
 class Launch:

@@ -52,6 +52,16 @@ def test_locate_reads_a_depth_and_a_colour_picture(run, tmp_path, task):
     )
     assert sorted(cube["role"] for cube in json.loads(answer.stdout)["cubes"]) == ["object", "obstacle"]
     assert (tmp_path / "cubes.png").exists()
+    Image.fromarray((4000 * depth.clip(0, 15)).astype(np.uint16)).save(tmp_path / "d.png")
+    answer = run("locate", "--depth", "d.png", "--colour", "c.jpg", "--intrinsics", *matrix[[0, 1, 0, 1], [0, 1, 2, 2]])
+    assert answer.exit_code and "quarter millimetres" in answer.output
+
+
+def test_rehearse_reports_a_whole_day_on_one_fake_robot(run):
+    pytest.importorskip("pinocchio", reason="the robot extra is not installed")
+    found = json.loads(run("rehearse", "--robots", 1, "--episodes", 1, "--seed", 3, "--json").stdout)
+    assert (found["homed_from_untucked"], found["outcomes"], found["touched_table"]) == (1, {"success": 1}, 0)
+    assert found["worst_push_error_mm"] < 2 and found["worst_behind_when_blocked_mm"] < 15
 
 
 @pytest.mark.parametrize(

@@ -111,3 +111,15 @@ def test_unsafe_trajectories_are_refused(arm, task):
     ]:
         with pytest.raises(MotionError, match=told):
             Safety(arm, task).check(trajectory, start, pushing)
+
+
+def test_a_home_that_is_refused_at_the_last_moment_leaves_the_arm_homed(arm, task):
+    def stop(_):
+        raise MotionError(Fault.STOPPED, "")
+
+    mover = Mover(arm, IkPlanner(arm), Recorder(UNTUCKED), task)
+    mover.home(None, unwatched)
+    with pytest.raises(MotionError):
+        mover.home((0.1, 0.2), stop)
+    mover.home(None, unwatched)
+    assert mover.push(2, unwatched).tool == pytest.approx([0, 0.04, 0], abs=1e-5)

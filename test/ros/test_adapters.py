@@ -1,5 +1,6 @@
 """The edges that meet other people's packages. They need ROS's libraries, but no master."""
 
+import json
 import struct
 import sys
 from types import SimpleNamespace
@@ -9,13 +10,15 @@ import pytest
 
 pytest.importorskip("baxter_push.msg", reason="ROS is not installed, or the workspace is not built")
 from baxter_push.msg import MoveResult
+from launching import needs_sdk
 from sensor_msgs.msg import Image, PointCloud2, PointField
 
 from baxter_push.config import Config
 from baxter_push.errors import CellError
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.ros import planners
-from baxter_push.ros.cells.baxter import import_sdk
+from baxter_push.ros.baxter.sdk import import_sdk, stand_in_messages
+from baxter_push.ros.baxter.webcam_controls import fix_controls
 from baxter_push.ros.messages import from_cloud, from_image
 from baxter_push.ros.moveit_planner import cartesian_path
 
@@ -93,3 +96,56 @@ def test_a_broken_or_missing_sdk_names_the_port_that_works(tmp_path, monkeypatch
     monkeypatch.delitem(sys.modules, "baxter_interface", raising=False)
     with pytest.raises(CellError, match=f"{told}.*pull request 86"):
         import_sdk()
+
+
+@needs_sdk
+def test_the_stand_in_messages_are_the_real_ones_on_the_wire():
+    for name, ours in vars(stand_in_messages()).items():
+        theirs = getattr(import_sdk().msg, name)
+        assert (ours._type, ours._md5sum) == (theirs._type, theirs._md5sum)
+
+
+@pytest.mark.parametrize("encoding", ["yuv422_yuy2", "yuyv"])
+def test_raw_yuy2_is_read(encoding):
+    red = bytes([81, 90, 81, 240]) * 2 + bytes(4)
+    picture = from_image(Image(height=2, width=4, encoding=encoding, step=12, data=2 * red))
+    assert picture.shape == (2, 4, 3) and np.abs(picture.astype(int) - (255, 0, 0)).max() <= 2
+
+
+def test_an_unknown_encoding_is_named():
+    with pytest.raises(CellError, match="yuv420"):
+        from_image(Image(height=1, width=2, encoding="yuv420", step=3, data=b"000"))
+
+
+V4L2_CTL = """#!/usr/bin/env python3
+import json, pathlib, sys
+file = pathlib.Path(sys.argv[1].partition("=")[2])
+controls = json.loads(file.read_text())
+if sys.argv[2] == "--list-ctrls":
+    print("User Controls")
+    for name, value in controls.items():
+        print(f"{name:>31} 0x009a0901 (menu)   : min=0 max=3 default=3 value={value} (Some Mode)")
+else:
+    _, name, value = sys.argv[2].split("=")
+    if not name.startswith("white"):
+        file.write_text(json.dumps({**controls, name: int(value)}))
+"""
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("focus_auto", "exposure_auto", "white_balance_temperature_auto"),
+        ("focus_automatic_continuous", "auto_exposure", "white_balance_automatic"),
+    ],
+)
+def test_a_webcam_is_set_to_manual_under_either_kernels_names_and_read_back(tmp_path, monkeypatch, names):
+    (tmp_path / "v4l2-ctl").write_text(V4L2_CTL)
+    (tmp_path / "v4l2-ctl").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    device = tmp_path / "video0"
+    device.write_text(json.dumps(dict(zip(names, (1, 3, 1)))))
+    assert fix_controls(str(device)) == ["white balance"]
+    assert list(json.loads(device.read_text()).values()) == [0, 1, 1]
+    with pytest.raises(CellError, match="cannot read"):
+        fix_controls(str(tmp_path / "absent"))

@@ -73,3 +73,28 @@ def test_the_twin_forbids_closing_in_but_not_leaving(config):
     twin, near = Twin(config.world, 0.004), scene(tool=[0, 0.2], object=[0, 0.2, 0], obstacles=[[0.057, 0.2, 0]])
     assert [twin.allows(near, action) for action in range(5)] == [True, True, True, False, False]
     assert not twin.allows(scene(tool=[-0.14, 0.03]), 0)
+
+
+def test_after_hands_were_asked_for_the_arm_waits_for_a_go_ahead(calibration, config, shipped, rng, tmp_path):
+    cell, events = LocalCell(config), []
+    layouts = iter([scene(obstacles=[{"pose": [0.05, 0.25, 0], "diameter": 0.03}]), scene()])
+    home, settings = cell.home, config.collection.overlaid({"pairs_per_episode": 2})
+    cell.home = lambda position: events.append("home") or home(position)
+    cell.operator.lay_out = lambda _: cell.set_scene(next(layouts))
+    cell.operator.stand_clear = events.append
+    rig = Rig(cell, cell.operator, Twin(config.world, settings.clearance), calibration, print, lambda _: None)
+    Collector(rig, shipped, config.world, config.perception, settings).collect(tmp_path, 1, rng)
+    assert events[::2] == ["home", "home"] and "take it off the table" in events[1]
+
+
+def test_depth_in_quarter_millimetres_is_named_in_calibration_and_collection(
+    calibration, config, shipped, rng, tmp_path
+):
+    cell = LocalCell(config)
+    cloud = cell.cloud
+    cell.cloud = lambda: (seen := cloud())._replace(points=4 * seen.points)
+    with pytest.raises(InputError, match="quarter millimetres"):
+        calibrate(cell, cell.operator, config.world, config.perception, config.robot.table_origin)
+    rig = Rig(cell, cell.operator, Twin(config.world, 0.004), calibration, print, lambda _: None)
+    with pytest.raises(InputError, match="quarter millimetres"):
+        Collector(rig, shipped, config.world, config.perception, config.collection).collect(tmp_path, 1, rng)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from baxter_push.cli import policies, research, sensing
+from baxter_push.cli import policies, rehearsal, research, sensing
 from baxter_push.errors import explained
 
 
@@ -20,7 +20,7 @@ class _Group(click.Group):
     cls=_Group,
     commands=[
         each
-        for part in (policies, sensing, research)
+        for part in (policies, sensing, rehearsal, research)
         for each in vars(part).values()
         if isinstance(each, click.Command)
     ],

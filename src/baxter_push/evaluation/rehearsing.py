@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import collections
+import functools
 from pathlib import Path
 from typing import Any, Callable, NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from baxter_push.config import Config
 from baxter_push.errors import InputError
 from baxter_push.evaluation.cell_episodes import Episode
 from baxter_push.evaluation.robot_episodes import run_on_robot
 from baxter_push.files import read_text
+from baxter_push.motion.cell import Cell
 from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.policy.policy import Policy
+from baxter_push.policy.policy import Decision, Policy
 from baxter_push.rehearsal.joints import Joints, encoder_readings
 from baxter_push.rehearsal.offline import OfflineCell
 from baxter_push.rehearsal.robot import FakeRobot
@@ -38,17 +41,6 @@ class Verdict(NamedTuple):
     touched_table: bool
 
 
-def judged(episode: Episode, robot: FakeRobot, config: Config) -> Verdict:
-    """The policy's own ``episode`` against the truth on ``robot``, whose touches were cleared before it."""
-    outcome = episode.outcome
-    off_target = distance(robot.table.scenes, "object", "target")[0] >= config.rules.success_radius
-    if robot.table.collided:
-        outcome = Outcome.COLLISION.label
-    elif outcome == Outcome.SUCCESS.label and off_target:
-        outcome = "false_claim"
-    return Verdict(outcome, episode.message, len(episode.actions), robot.touches > 0)
-
-
 def summary(verdicts: list[Verdict]) -> dict[str, Any]:
     """Counts of the ``verdicts``."""
     return {
@@ -68,15 +60,26 @@ def ready_cell(config: Config, seed: int, urdf: str | None = None) -> OfflineCel
     return cell
 
 
-def play(cell: OfflineCell, policy: Policy, config: Config) -> Verdict:
-    """Lay a new scene out in ``cell``, and run one episode of ``policy`` as the policy node does."""
-    cell.robot.lay_out()
-    cell.robot.touches = 0
+def play(
+    cell: Cell,
+    robot: FakeRobot,
+    policy: Policy,
+    config: Config,
+    watch: Callable[[np.ndarray, Decision], None] = lambda *_: None,
+) -> Verdict:
+    """Run an episode of ``policy`` in ``cell``, as the policy node does, and only then look at the ``robot`` itself."""
+    touches = robot.touches
     try:
-        episode = run_on_robot(cell, policy, config.world)
+        episode = run_on_robot(cell, policy, config.world, watch)
     except MotionError as error:
         episode = Episode(error.outcome, str(error), [], None)
-    return judged(episode, cell.robot, config)
+    outcome = episode.outcome
+    off_target = distance(robot.table.scenes, "object", "target")[0] >= config.rules.success_radius
+    if robot.table.collided:
+        outcome = Outcome.COLLISION.label
+    elif outcome == Outcome.SUCCESS.label and off_target:
+        outcome = "false_claim"
+    return Verdict(outcome, episode.message, len(episode.actions), robot.touches > touches)
 
 
 def homes_from_untucked(config: Config, seed: int, measured: OfflineCell) -> bool:
@@ -117,7 +120,7 @@ def behind_when_blocked(cell: OfflineCell, move: Callable[[], Any], after: float
     behind = [0.0]
 
     def hold() -> None:
-        robot.troubles.blocked |= np.linalg.norm(robot.arm.tool(robot.angles) - start) >= after
+        robot.troubles.blocked |= bool(np.linalg.norm(robot.arm.tool(robot.angles) - start) >= after)
 
     def note(_: float) -> None:  # The driver calls this before each command, until it gives up.
         behind.append(float(np.linalg.norm(robot.arm.tool(robot.joints.angles) - robot.arm.tool(robot.angles))))
@@ -141,13 +144,16 @@ def behind_when_blocked(cell: OfflineCell, move: Callable[[], Any], after: float
 def _held_trials(cell: OfflineCell, config: Config, rng: np.random.Generator) -> list[float | None]:
     """In a push and on the way home, with and without the joints' efforts."""
     found = []
+    far_end = (float(np.mean(config.task.surface_x)), config.task.surface_y[1])
     for efforts in (True, False):
         cell.robot.troubles.efforts = efforts
         cell.home()
-        action = int(rng.integers(ACTION_COUNT))
-        found.append(behind_when_blocked(cell, lambda: cell.push(action), rng.uniform(0, config.task.step / 2)))  # noqa: B023
+        push = functools.partial(cell.push, int(rng.integers(ACTION_COUNT)))
+        found.append(behind_when_blocked(cell, push, rng.uniform(0, config.task.step / 2)))
         cell.home()
-        found.append(behind_when_blocked(cell, lambda: cell.home((0.1, 0.45)), rng.uniform(0, 0.4)))
+        found.append(
+            behind_when_blocked(cell, lambda: cell.home(far_end), rng.uniform(0, np.ptp(config.task.surface_y)))
+        )
     return found
 
 
@@ -156,15 +162,20 @@ def rehearse(config: Config, policy: Policy, seeds: range, episodes: int) -> dic
     policy = policy.for_camera(config.robot.camera_field_of_view)
     verdicts: list[Verdict] = []
     behind: list[float | None] = []
-    lags, homed, errors, table_errors = [], [], [], []
+    lags = []
+    homed = []
+    errors = []
+    table_errors = []
     corners = np.array([(x, y) for x in config.task.surface_x for y in config.task.surface_y])
-    for seed in seeds:
+    for seed in tqdm(seeds, "robots", disable=None):
         rng = np.random.default_rng([seed, 4004])
         cell = ready_cell(config, seed)
         lags.append(cell.robot.traits.lag)
         table_errors += [abs(cell.arm.table.at(corner) - cell.robot.traits.table.at(corner)) for corner in corners]
         homed.append(homes_from_untucked(config, seed, cell))
-        verdicts += [play(cell, policy, config) for _ in range(episodes)]
+        for _ in range(episodes):
+            cell.robot.lay_out()
+            verdicts.append(play(cell, cell.robot, policy, config))
         errors.append(push_errors(cell, config, 4 * ACTION_COUNT, rng))
         behind += _held_trials(cell, config, rng)
     held = [each for each in behind if each is not None]

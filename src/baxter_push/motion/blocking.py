@@ -7,8 +7,9 @@ import numpy as np
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.motion.kinematics import Arm
 
-STALL = 0.009  # A tool that stands still while a free one would have gone this far is blocked.
-_STILL = 0.002  # Encoder noise does not move the tool this far.
+STALL = 0.008  # A tool that stands still while a free one would have gone this far is blocked.
+_POSITION_SHARE = 0.35  # How much of each period's position goes into the smoothed one.
+_STILL = 0.0015  # Encoder noise does not move that one this far.
 _TIMING_ERROR = 0.1  # Seconds. In quick moves a real arm is this far ahead of or behind any simple model.
 _QUICK_SHARE = 0.07  # How much of each period's efforts goes into the smoothed ones,
 _SLOW_SHARE = 0.005  # and into those that count as usual.
@@ -36,6 +37,7 @@ class BlockWatch:
         self._axes = np.array(axes)
         self._last_moved: tuple[np.ndarray, np.ndarray] | None = None  # The real and the free tool at that moment.
         self._behind = 0.0
+        self._smoothed: np.ndarray | None = None  # The real and the free tool.
         self._last_free: tuple[float, np.ndarray] | None = None
         self._efforts: tuple[np.ndarray, np.ndarray] | None = None  # Smoothed and usual.
 
@@ -58,6 +60,9 @@ class BlockWatch:
 
     def _check_stall(self, tool: np.ndarray, free_tool: np.ndarray, limit: float) -> None:
         """Ground that is lost is won back twice as fast, so that only a tool that all but stands adds it up."""
+        both = np.array([tool, free_tool])
+        self._smoothed = both if self._smoothed is None else self._smoothed + _POSITION_SHARE * (both - self._smoothed)
+        tool, free_tool = self._smoothed
         then, free_then = self._last_moved = self._last_moved or (tool, free_tool)
         moved = float(np.linalg.norm(tool - then))
         behind = self._behind + float(np.linalg.norm(free_tool - free_then)) - moved

@@ -16,7 +16,7 @@ import numpy as np
 from baxter_push.motion.planning import PERIOD
 
 LONGEST_DELAY = 0.5
-_TIME_CONSTANTS = np.geomspace(0.006, 0.5, 32)
+_TIME_CONSTANTS = np.geomspace(0.006, 0.5, 96)
 _FRICTIONS = np.linspace(0.0, 0.012, 25)
 _WORST_GAIN_ERROR = 0.15
 _HISTORY = 256  # Commands. At the quickest that they are sent, that is more than the longest delay.

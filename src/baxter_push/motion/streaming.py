@@ -21,7 +21,7 @@ from baxter_push.motion.robot_link import LET_GO, Clock, Link, RobotState
 from baxter_push.motion.servo import LONGEST_DELAY, FreeArm, Servo, fit_servo
 
 CREEP_SPEED = 0.018  # m/s at the peak: towards the table, and for as long as the arm's lag is unknown.
-_ACCURACY = 0.0011  # A tool that rests farther from its target is corrected.
+_ACCURACY = 0.0013  # A tool that rests farther from its target is corrected.
 _CORRECTIONS = 3
 _AT_REST = 0.0003  # The most that the tool's mean position differs between two windows of time.
 _SHORTEST_WINDOW = 0.08

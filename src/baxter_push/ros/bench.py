@@ -16,14 +16,16 @@ from baxter_push.config import Config
 from baxter_push.evaluation.bench.timing import Row, seconds_for
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.policy.policy import Policy
-from baxter_push.ros import processes
+from baxter_push.ros.baxter.fake import FakeBaxter
 from baxter_push.ros.cell_client import CellClient
-from baxter_push.ros.fake_baxter import FakeBaxter, Troubles
 from baxter_push.ros.gazebo.server import gazebo_ros_plugin
 from baxter_push.ros.planners import moveit_installed
-from baxter_push.ros.scoring import private_cell, private_master
+from baxter_push.ros.rehearsing import rehearsal
+from baxter_push.ros.scoring import private_cell
+from baxter_push.task.geometry import LEFT, RIGHT
 
 _HALTS = 10
+_UNDER_WAY = 0.05  # Seconds into a push.
 
 
 def _pusher(cell: CellClient, then: Callable[[np.ndarray], Any] = lambda _: None) -> Callable[[], None]:
@@ -65,42 +67,36 @@ def simulated(config: Config) -> Iterator[Row]:
 
 
 def fake_robot(config: Config) -> Iterator[Row]:
-    if not processes.importable("baxter_interface"):
-        yield Row("the fake robot", np.nan, "s", "Baxter's SDK is not installed")
-        return
-    private_master()
-    policy = Policy.load()
-    for planner in ["ik", *["moveit"] * moveit_installed()]:
-        with contextlib.closing(FakeBaxter(config)) as fake, private_cell(
-            "baxter", config.overlaid({"cell": {"planner": planner}})
-        ) as cell:
-            cell.picture()
-            yield Row(f"a whole step on the fake robot, {planner}", seconds_for(_pusher(cell, policy.decide), 8), "s")
+    policy = Policy.load().for_camera(config.robot.camera_field_of_view)
+    for planner in ["ik", "moveit"] if moveit_installed() else ["ik"]:
+        with rehearsal(config.overlaid({"cell": {"planner": planner}})) as (fake, cell):
+            yield Row(f"a whole step on the fake robot, {planner}", seconds_for(_pusher(cell, policy.decide), 20), "s")
             if planner == "ik":
-                causes = {
+                causes: dict[str, Callable[[], Any]] = {
                     "a stop call": lambda: cell.halt(MotionError(Fault.STOPPED, "")),
-                    "the e-stop": lambda: setattr(fake.troubles, "estop", True),
+                    "the e-stop": fake.robot.stop,
                 }
                 for name, cause in causes.items():
                     worst = max(_halting_time(cell, fake, cause, trial) for trial in range(_HALTS))
-                    yield Row(f"from {name} to the last command, worst of {_HALTS}", 1000 * worst, "ms")
+                    yield Row(f"from {name} to the last new command, worst of {_HALTS}", 1000 * worst, "ms")
 
 
-def _halting_time(cell: CellClient, fake: FakeBaxter, cause: Callable[[], None], trial: int) -> float:
+def _halting_time(cell: CellClient, fake: FakeBaxter, cause: Callable[[], Any], trial: int) -> float:
     def push() -> None:
         with contextlib.suppress(MotionError):
-            cell.push(4 * (trial % 2))
+            cell.push(RIGHT if trial % 2 else LEFT)
 
-    fake.troubles, pushing = Troubles(), threading.Thread(target=push)
-    cell.resume()
+    fake.robot.reset()
+    fake.robot.set_enabled(True)
     time.sleep(0.3)
-    cell.home()
-    count = len(fake.commands)
-    pushing.start()
-    while len(fake.commands) < count + 2 and pushing.is_alive():
-        time.sleep(0.001)
-    moment = time.monotonic()
-    cause()
-    pushing.join()
-    time.sleep(0.1)
-    return max(0.0, fake.commands[-1][0] - moment)
+    with cell.reserved():
+        cell.home()
+        pushing = threading.Thread(target=push)
+        started = time.monotonic()
+        pushing.start()
+        while fake.last_change < started + _UNDER_WAY and pushing.is_alive():
+            time.sleep(0.001)
+        moment = time.monotonic()
+        cause()
+        pushing.join()
+    return max(0.0, fake.last_change - moment)

@@ -72,7 +72,7 @@ def master_answers() -> bool:
         return False
 
 
-def leave_with_master(halt: Callable[[], None]) -> None:
+def leave_with_master(halt: Callable[[], object]) -> None:
     """If the master or the launch dies, call ``halt``, let callers be answered, and end the node."""
     parent = os.getppid()
 

@@ -1,4 +1,4 @@
-"""The Baxter driver, through the real SDK, against a fake robot that is made to go wrong."""
+"""The Baxter driver against a fake robot that is made to go wrong; through the real SDK, if that is sourced."""
 
 import contextlib
 import os
@@ -13,27 +13,29 @@ import psutil
 import pytest
 import rospy
 from baxter_push.msg import PushAction, PushActionResult, PushGoal
-from baxter_push.ros.fake_baxter import FakeBaxter, Troubles
 from baxter_push.srv import RunPolicy
-from launching import CONFIG, all_gone, call, launch, needs_sdk
+from launching import CONFIG, all_gone, call, fake_baxter, launch, mend, record_table
+from sensor_msgs.msg import CompressedImage
 from std_srvs.srv import Trigger
 from waiting import until
 
 from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.motion.robot_link import SPEED_RATIO
+from baxter_push.rehearsal.robot import MIRRORED, UNTUCKED, Troubles
 from baxter_push.ros import processes
+from baxter_push.ros.cell_client import CellClient
 from baxter_push.task.scene import xy
 
-pytestmark = needs_sdk
 RUN = "/baxter_push/run_policy"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="class")
 def fake():
-    with contextlib.closing(FakeBaxter(CONFIG)) as robot:
+    with fake_baxter() as robot:
         yield robot
 
 
-def quiet(fake):
+def silent(fake):
     """Whether no more commands come."""
     time.sleep(0.1)
     count = len(fake.commands)
@@ -41,68 +43,111 @@ def quiet(fake):
     return len(fake.commands) == count
 
 
+def held(fake):
+    """Whether no command comes but a repeat of the last."""
+    time.sleep(0.1)
+    since = time.monotonic()
+    time.sleep(0.4)
+    return fake.last_change < since
+
+
+def wait_for_motion(fake):
+    since = time.monotonic()
+    until(lambda: fake.last_change > since)
+
+
 @contextlib.contextmanager
 def episode_under_way(fake):
     with ThreadPoolExecutor() as pool:
-        count, answer = len(fake.commands), pool.submit(call, RUN, RunPolicy)
-        until(lambda: len(fake.commands) > count + 20)
+        since, answer = time.monotonic(), pool.submit(call, RUN, RunPolicy)
+        until(lambda: fake.last_change > since + 0.1 or answer.done())
         yield answer
 
 
 class TestOneLaunch:
     @pytest.fixture(scope="class")
     def launched(self, fake):
-        with launch("run_policy", cell="baxter", planner="ik") as started:
+        with launch("run_policy", cell="baxter") as started:
             cell = started.cell("baxter")
             rospy.wait_for_service(RUN, 60)
             yield cell
 
     @pytest.fixture
     def cell(self, launched, fake):
-        fake.troubles = Troubles()
-        time.sleep(0.3)
+        mend(fake)
         launched.home()
         fake.lay_out()
+        time.sleep(0.2)  # For the camera's buffered frames.
         return launched
 
-    def test_nothing_moves_until_asked_and_a_push_needs_homing(self, launched, fake):
+    def test_nothing_moves_until_asked_and_a_push_needs_enabling_and_homing(self, launched, fake):
+        assert call(RUN, RunPolicy).outcome == "disabled"
+        assert call("/baxter_push/baxter/enable", Trigger).success
         with pytest.raises(MotionError) as raised:
             launched.push(2)
         assert raised.value.fault == Fault.NOT_HOMED
-        assert not fake.commands
+        assert not fake.commands and fake.robot.joints.speed_ratio == 0.3
+        assert launched.facts["sdk"] == processes.importable("baxter_interface")
 
     def test_homing_passes_over_the_cubes(self, cell, fake):
         cell.home((0.0, 0.47))
         fake.lay_out()
-        before = fake.table.scenes.copy()
+        before = fake.robot.table.scenes.copy()
         cell.home()
-        assert not fake.table.collided
-        assert xy(fake.table.scenes["object"]) == pytest.approx(xy(before["object"]))
+        assert not fake.robot.table.collided and not fake.robot.touches
+        assert xy(fake.robot.table.scenes["object"]) == pytest.approx(xy(before["object"]))
+
+    def test_the_pose_holds_between_moves(self, cell, fake):
+        before = fake.robot.arm.tool(fake.robot.angles)
+        time.sleep(1.5)
+        assert fake.robot.arm.tool(fake.robot.angles) == pytest.approx(before, abs=0.0005)
+
+    def test_a_way_past_the_other_arm_is_checked_against_where_that_arm_is(self, cell, fake):
+        with fake.lock:
+            fake.robot.place_arms(right=np.array([0.8, -0.75, 0.6, 1.6, -0.6, 0.9, 0.0]))
+        time.sleep(0.2)
+        since = time.monotonic()
+        try:
+            with pytest.raises(MotionError, match=r"right_|MoveIt solved"):
+                cell.home((0.1, 0.0))
+            assert fake.last_change < since
+        finally:
+            with fake.lock:
+                fake.robot.place_arms(right=MIRRORED * UNTUCKED)
 
     @pytest.mark.parametrize(
-        ("trouble", "outcome", "word"),
+        ("trouble", "outcome", "word", "afterwards"),
         [
-            ({"blocked": True}, "blocked", "blocked"),
-            ({"enabled": False}, "disabled", "enable"),
-            ({"estop": True}, "estop", "e-stop"),
-            ({"cuff": True}, "cuff", "cuff"),
-            ({"silent": True}, "stale_state", "joint states"),
-            ({"skew": 2.0}, "clock_skew", "2.0 s"),
-            ({"camera": "frozen"}, "camera_frozen", "camera"),
-            ({"camera": "off"}, "camera_frozen", "camera"),
-            ({"camera": "covered"}, ("camera_covered", "blind"), "camera"),
+            ({"blocked": True}, "blocked", "blocked", held),
+            ({"estop": True}, "estop", "e-stop", silent),
+            ({"cuff": True}, "cuff", "cuff", silent),
+            ({"silent": True}, "stale_state", "joint states", silent),
+            ({"skew": 2.0}, "clock_skew", "2.0 s", silent),
+            ({"camera": "frozen"}, "camera_frozen", "camera", held),
+            ({"camera": "off"}, "camera_frozen", "camera", held),
+            ({"camera": "covered"}, ("camera_covered", "blind"), "camera", held),
+            ({"camera_skew": 3600}, "clock_skew", "stamps", held),
+            ({"camera_skew": -3600}, "clock_skew", "stamps", held),
+            ({"camera_skew": 1e12}, "clock_skew", "are zero", held),
         ],
-        ids=str,
+        ids=lambda value: str(value) if isinstance(value, dict) else "",
     )
-    def test_each_fault_halts_the_arm_and_says_why(self, cell, fake, trouble, outcome, word):
+    def test_each_fault_halts_the_arm_and_says_why(self, cell, fake, trouble, outcome, word, afterwards):
         with episode_under_way(fake) as pending:
-            fake.troubles = Troubles(**trouble)
+            fake.robot.troubles = Troubles(**trouble)
             answer = pending.result(5)
         assert not answer.success and answer.outcome in np.atleast_1d(outcome) and word in answer.message
-        assert quiet(fake) and fake.resets == 0
+        assert afterwards(fake) and fake.resets == 0
+
+    def test_motors_that_are_turned_off_end_the_episode(self, cell, fake):
+        with episode_under_way(fake) as pending:
+            fake.robot.set_enabled(False)
+            answer = pending.result(5)
+        assert answer.outcome == "disabled" and "enable" in answer.message
+        assert silent(fake) and not fake.robot.enabled
 
     def test_with_no_joint_states_nothing_is_sent(self, cell, fake):
-        fake.troubles.silent = True
+        fake.robot.troubles.silent = True
         time.sleep(0.3)
         count = len(fake.commands)
         with pytest.raises(MotionError, match="joint states"):
@@ -110,10 +155,10 @@ class TestOneLaunch:
         assert len(fake.commands) == count
 
     def test_after_a_blocked_push_the_next_starts_from_where_the_tool_is(self, cell, fake):
-        start, fake.troubles.blocked = cell.refresh(), True
+        start, fake.robot.troubles.blocked = cell.refresh(), True
         with pytest.raises(MotionError, match="blocked"):
             cell.push(0)
-        fake.troubles.blocked = False
+        fake.robot.troubles.blocked = False
         time.sleep(0.3)
         assert cell.push(0) == pytest.approx(start + (-0.01, 0), abs=0.005)
 
@@ -121,17 +166,16 @@ class TestOneLaunch:
     @pytest.mark.parametrize("between_pushes", [False, True])
     def test_stop(self, cell, fake, service, between_pushes):
         with episode_under_way(fake) as pending:
-            until(lambda: (time.monotonic() - fake.commands[-1][0] > 0.04) == between_pushes)
+            until(lambda: (time.monotonic() - fake.last_change > 0.35) == between_pushes)
             assert call(service, Trigger).success
             assert pending.result(5).outcome == "stopped"
-        assert quiet(fake)
+        assert held(fake)
 
     def test_cancelling_pre_empts_in_mid_move(self, cell, fake):
         client = actionlib.SimpleActionClient("/baxter_push/baxter/push", PushAction)
         assert client.wait_for_server(rospy.Duration(10))
-        count = len(fake.commands)
         client.send_goal(PushGoal(0))
-        until(lambda: len(fake.commands) > count)
+        wait_for_motion(fake)
         client.cancel_goal()
         assert client.wait_for_result(rospy.Duration(5))
         assert client.get_state() == actionlib.GoalStatus.PREEMPTED
@@ -139,11 +183,13 @@ class TestOneLaunch:
 
     @pytest.mark.parametrize("service", [[RUN], ["/baxter_push/baxter/home", "[0.1, 0.4]"]], ids=["episode", "home"])
     def test_a_dead_caller_halts_the_arm(self, cell, fake, service):
-        count, caller = len(fake.commands), subprocess.Popen(["rosservice", "call", *service])
-        until(lambda: len(fake.commands) > count + 10)
+        caller = subprocess.Popen(["rosservice", "call", *service])
+        wait_for_motion(fake)
         caller.kill()
         caller.wait()
-        assert quiet(fake)
+        assert held(fake)
+        time.sleep(0.5)
+        assert held(fake)
 
     def test_a_dead_action_client_halts_the_arm(self, cell, fake):
         script = (
@@ -151,27 +197,14 @@ class TestOneLaunch:
             "c = actionlib.SimpleActionClient('/baxter_push/baxter/push', PushAction);"
             "c.wait_for_server(); c.send_goal(PushGoal(0)); rospy.spin()"
         )
-        fake.troubles.blocked = True  # So that the push lasts long enough to be interrupted.
         results = []
         listener = rospy.Subscriber("/baxter_push/baxter/push/result", PushActionResult, results.append)
-        count, client = len(fake.commands), subprocess.Popen([sys.executable, "-c", script])
-        until(lambda: len(fake.commands) > count)
+        client = subprocess.Popen([sys.executable, "-c", script])
+        wait_for_motion(fake)
         client.kill()
         client.wait()
         assert until(lambda: results, 5)[0].result.move.fault == Fault.CLIENT_LOST
         listener.unregister()
-
-    def test_enabling_never_clears_an_estop_and_tries_once(self, cell, fake):
-        fake.troubles = Troubles(enabled=False, estop=True)
-        time.sleep(0.1)
-        assert "e-stop" in call("/baxter_push/baxter/enable", Trigger).message
-        fake.troubles = Troubles(enabled=False, deaf=True)
-        time.sleep(0.1)
-        answer = call("/baxter_push/baxter/enable", Trigger)
-        assert not answer.success and "e-stop" in answer.message and "network" in answer.message
-        fake.troubles.deaf = False
-        assert call("/baxter_push/baxter/enable", Trigger).success
-        assert fake.resets == 0
 
     def test_a_slow_consumer_still_gets_new_pictures(self, cell):
         for _ in range(6):
@@ -179,43 +212,112 @@ class TestOneLaunch:
             cell.picture()
             assert (rospy.Time.now() - cell.last_picture.header.stamp).to_sec() < 0.25
 
+    def test_a_cell_that_does_not_say_it_is_simulated_is_real(self, cell):
+        facts = rospy.get_param("/baxter_push/baxter/ready")
+        rospy.set_param("/baxter_push/baxter/ready", {"cell": "sawyer"})
+        try:
+            assert not CellClient("/baxter_push/baxter", CONFIG.task).simulated
+        finally:
+            rospy.set_param("/baxter_push/baxter/ready", facts)
 
-@pytest.mark.parametrize("victim", ["nodes/cell", "nodes/policy"])
-def test_a_killed_node_ends_the_episode_and_the_launch(fake, victim):
-    fake.troubles = Troubles()
-    with launch("run_policy", cell="baxter", planner="ik") as started:
-        started.cell("baxter").home()
-        fake.lay_out()
-        with episode_under_way(fake) as pending:
-            family = started.family()
-            started.member(victim).kill()
-            assert pending.exception(5) or not pending.result().success
-        assert quiet(fake) and all_gone(family)
-
-
-def test_a_killed_camera_driver_ends_the_episode(fake):
-    relay = (
-        "import rospy; from sensor_msgs.msg import Image; rospy.init_node('driver');"
-        "out = rospy.Publisher('/my_camera', Image, queue_size=1);"
-        "rospy.Subscriber('/baxter_push/baxter/camera/image_raw', Image, out.publish, buff_size=1 << 22); rospy.spin()"
-    )
-    fake.troubles, driver = Troubles(), processes.start([sys.executable, "-c", relay])
-    with launch("run_policy", cell="baxter", planner="ik", camera_topic="/my_camera") as started:
-        started.cell("baxter").home()
-        fake.lay_out()
-        with episode_under_way(fake) as pending:
-            processes.stop(driver)
-            assert pending.result(5).outcome == "camera_frozen"
-        assert quiet(fake)
+    def test_enabling_never_clears_an_estop_and_tries_once(self, cell, fake):
+        fake.robot.troubles.estop = True
+        time.sleep(0.1)
+        assert "e-stop" in call("/baxter_push/baxter/enable", Trigger).message
+        fake.robot.troubles = Troubles(deaf=True)
+        time.sleep(0.1)
+        assert "set_super_reset" in call("/baxter_push/baxter/enable", Trigger).message and fake.resets == 0
+        subprocess.run(["rostopic", "pub", "-1", "/robot/set_super_reset", "std_msgs/Empty"], check=True)
+        answer = call("/baxter_push/baxter/enable", Trigger)
+        assert not answer.success and "e-stop" in answer.message and "network" in answer.message
+        fake.robot.troubles.deaf = False
+        assert call("/baxter_push/baxter/enable", Trigger).success
+        assert fake.resets == 1
 
 
-def test_a_simulated_run_beside_a_robot_never_touches_it(fake):
-    count = len(fake.commands)
-    with launch("run_policy", cell="builtin", planner="ik"):
-        assert call(RUN, RunPolicy).success
-        topics = dict(rospy.get_published_topics())
-    assert "/baxter_push/builtin/tf" in topics
-    assert len(fake.commands) == count and "left_hand_link" not in rospy.get_param("/robot_description")
+class TestLaunchesThatEnd:
+    @pytest.mark.parametrize("victim", ["nodes/cell", "nodes/policy"])
+    def test_a_killed_node_ends_the_episode_and_the_launch(self, fake, victim):
+        mend(fake)
+        with launch("run_policy", cell="baxter", planner="ik") as started:
+            with episode_under_way(fake) as pending:
+                assert fake.robot.joints.speed_ratio == SPEED_RATIO
+                family = started.family()
+                started.member(victim).kill()
+                assert pending.exception(5) or not pending.result().success
+            assert held(fake) and all_gone(family) and silent(fake)
+        assert victim == "nodes/cell" or fake.robot.joints.speed_ratio == 0.3
+
+    def test_a_killed_camera_driver_ends_the_episode(self, fake):
+        relay = (
+            "import rospy; from sensor_msgs.msg import Image; rospy.init_node('driver');"
+            "out = rospy.Publisher('/my_camera', Image, queue_size=1);"
+            "rospy.Subscriber('/baxter_push/baxter/camera/image_raw', Image, out.publish, buff_size=1 << 22);"
+            "rospy.spin()"
+        )
+        mend(fake)
+        driver = processes.start([sys.executable, "-c", relay])
+        with launch("run_policy", cell="baxter", planner="ik", camera_topic="/my_camera"):
+            with episode_under_way(fake) as pending:
+                processes.stop(driver)
+                assert pending.result(5).outcome == "camera_frozen"
+            assert held(fake)
+
+    def test_a_compressed_topic_is_refused_by_name(self, fake):
+        publisher, count = rospy.Publisher("/my_camera/compressed", CompressedImage, queue_size=1), len(fake.commands)
+        with launch("run_policy", cell="baxter", planner="ik", camera_topic=publisher.name) as started:
+            answer = call(RUN, RunPolicy)
+            with pytest.raises(MotionError, match="CompressedImage"):
+                started.cell("baxter").home()
+        publisher.unregister()
+        assert answer.outcome == "camera_wrong" and "CompressedImage" in answer.message
+        assert len(fake.commands) == count
+
+    def test_a_simulated_run_beside_a_robot_never_touches_it(self, fake):
+        count = len(fake.commands)
+        with launch("run_policy", cell="builtin", planner="ik"):
+            assert call(RUN, RunPolicy).success
+            topics = dict(rospy.get_published_topics())
+        assert "/baxter_push/builtin/tf" in topics
+        assert len(fake.commands) == count and "left_hand_link" not in rospy.get_param("/robot_description")
+
+    def test_a_rehearsal_never_starts_beside_a_real_robot(self, fake):
+        identity, count = rospy.get_param("/fake_baxter/identity"), len(fake.commands)
+        rospy.delete_param("/fake_baxter")
+        try:
+            with launch("run_policy", cell="rehearsal") as started:
+                assert "already has a robot" in started.finish(60)
+        finally:
+            rospy.set_param("/fake_baxter/identity", identity)
+        assert len(fake.commands) == count
+
+    def test_a_clock_that_never_ticks_is_named(self, fake):
+        rospy.set_param("/use_sim_time", True)
+        try:
+            with launch("cell", cell="baxter") as started:
+                assert "/use_sim_time is true" in started.finish(60)
+        finally:
+            rospy.delete_param("/use_sim_time")
+
+    def test_a_surface_out_of_reach_is_refused_at_start_up(self, fake):
+        with launch("cell", cell="baxter", set="task.surface_x=[-0.2,0.2] task.surface_y=[0,0.9]") as started:
+            assert "cannot reach the work-surface's corner (" in started.finish(60)
+
+    def test_doctor_names_what_is_wrong_with_a_robot(self, fake):
+        fake.robot.troubles = Troubles(skew=2.0, estop=True)
+        result = subprocess.run(["baxter-push", "doctor", "--robot"], capture_output=True, text=True)
+        verdicts = {line[6:].partition(":")[0]: line for line in result.stdout.splitlines()}
+        passed = {name for name, line in verdicts.items() if line.startswith("ok")}
+        assert result.returncode and passed == {"master", "names", "model", "camera", "Kinect", "table"}
+        assert "NTP" in verdicts["clock"] and "e-stop" in verdicts["robot"]
+        assert "calibrate.launch" in verdicts["calibration"] and os.environ["ROS_HOME"] in verdicts["calibration"]
+
+
+def test_the_cell_waits_for_an_endpoint_state_that_comes_late():
+    with fake_baxter(endpoint_delay=np.inf) as fake, launch("cell", cell="baxter", planner="ik") as started:
+        until(lambda: fake._endpoint.get_num_connections())
+        fake._endpoint_from = time.monotonic() + 3
+        assert started.cell("baxter").facts["cell"] == "baxter"
 
 
 @pytest.mark.parametrize("victim", ["rosmaster", "launch"])
@@ -225,42 +327,27 @@ def test_losing_the_master_or_the_launch_answers_the_caller_and_leaves_no_proces
     quietly = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 
     def start(*command):
-        return processes.start(command, env={**os.environ, "ROS_MASTER_URI": uri}, **quietly)
+        return processes.start(command, env={**os.environ, "ROS_MASTER_URI": uri, "PYTHONUNBUFFERED": "1"}, **quietly)
 
     def wait_for(process, text):
         assert any(text in line for line in process.stdout)
 
+    record_table()
     master = start("rosmaster", "--core", "-p", uri.rpartition(":")[2])
     robot = start("rosrun", "baxter_push", "fake_baxter")
     try:
-        until(lambda: start("rosparam", "get", "/fake_baxter").wait() == 0)
+        until(lambda: start("rosservice", "info", "/fake_baxter/lay_out").wait() == 0)
         launched = start(
             "roslaunch", "baxter_push", "run_policy.launch", "cell:=baxter", "planner:=ik", "video_device:=none"
         )
         until(lambda: start("rosservice", "info", RUN).wait() == 0)
         family = psutil.Process(launched.pid).children(recursive=True)
-        commands = start("rostopic", "echo", "/robot/limb/left/joint_command/mode")
+        commands = start("rostopic", "hz", "/robot/limb/left/joint_command")
+        wait_for(start("rosservice", "call", "/baxter_push/baxter/enable"), "True")
         caller = start("rosservice", "call", RUN)
-        wait_for(commands, "1")
+        wait_for(commands, "average")
         (master if victim == "rosmaster" else launched).kill()
         assert "link_lost" in caller.communicate(timeout=5)[0] and all_gone(family)
     finally:
         for process in (robot, master, commands, launched):
             processes.stop(process)
-
-
-def test_doctor_names_what_is_wrong_with_a_robot(fake):
-    fake.troubles = Troubles(skew=2.0, estop=True)
-    result = subprocess.run(
-        ["baxter-push", "doctor", "--robot", "--calibration", "none.yaml"], capture_output=True, text=True
-    )
-    verdicts = {line[6:].partition(":")[0]: line for line in result.stdout.splitlines()}
-    assert result.returncode and {name for name, line in verdicts.items() if line.startswith("ok")} == {
-        "master",
-        "names",
-        "camera",
-        "Kinect",
-    }
-    assert (
-        "NTP" in verdicts["clock"] and "e-stop" in verdicts["robot"] and "calibrate.launch" in verdicts["calibration"]
-    )

@@ -2,17 +2,17 @@
 
 import contextlib
 import threading
+import time
 
 import actionlib
 import numpy as np
 import pytest
 import rosgraph
 import rospy
-import torch
-from baxter_push.msg import PushAction, PushGoal
-from baxter_push.ros.fake_baxter import FakeBaxter
-from baxter_push.srv import Home, RunPolicy
-from launching import CONFIG, call, launch, needs_moveit, needs_sdk
+from actionlib_msgs.msg import GoalID
+from baxter_push.msg import PushAction, PushActionGoal, PushActionResult, PushGoal
+from baxter_push.srv import Home, RunPolicy, SetScene
+from launching import CONFIG, call, fake_baxter, launch, mend, needs_moveit
 from sensor_msgs.msg import Image, JointState
 from tf2_msgs.msg import TFMessage
 from waiting import until
@@ -27,8 +27,8 @@ CELLS = [
     ("builtin", "ik"),
     ("gazebo", "ik"),
     pytest.param(("gazebo", "moveit"), marks=needs_moveit),
-    pytest.param(("baxter", "ik"), marks=needs_sdk),
-    pytest.param(("baxter", "moveit"), marks=[needs_sdk, needs_moveit]),
+    ("baxter", "ik"),
+    pytest.param(("baxter", "moveit"), marks=needs_moveit),
 ]
 
 
@@ -37,11 +37,13 @@ def running(request):
     name, planner = request.param
     rospy.names.get_resolved_mappings()["/baxter_push/baxter/kinect/points"] = "/kinect2/sd/points"
     with contextlib.ExitStack() as stack:
-        fake = stack.enter_context(contextlib.closing(FakeBaxter(CONFIG))) if name == "baxter" else None
+        fake = stack.enter_context(fake_baxter()) if name == "baxter" else None
         cell = stack.enter_context(launch("run_policy", cell=name, planner=planner)).cell(name)
         assert cell.facts["planner"] == planner
         cell.fake, cell.space = fake, f"/baxter_push/{name}"
-        cell.tolerance = 0.005 if fake else 0.001
+        cell.tolerance = 0.002 if fake else 0.001
+        if fake:
+            mend(fake)
         cell.picture()
         yield cell
 
@@ -82,14 +84,12 @@ def test_bad_goals_move_nothing_and_the_next_one_works(cell):
 
 
 def test_the_picture_is_from_after_the_move(cell):
-    policy = Policy.load()
-
-    def seen():
-        return policy.network.eye(torch.from_numpy(policy.aligned(cell.picture()[None]))).positions[0, 0].numpy()
-
+    """A camera that was aimed by hand sees everything a little to one side, but by the same amount after each move."""
+    policy = Policy.load().for_camera(CONFIG.robot.camera_field_of_view)
+    aimed_off = policy.keypoints(cell.picture())[0][0] - cell.tool if cell.fake else 0
     for action in (0, 0, 4, 4, 4):
         tool = cell.push(action)
-        assert seen() == pytest.approx(tool, abs=0.004)
+        assert policy.keypoints(cell.picture())[0][0] - aimed_off == pytest.approx(tool, abs=0.004)
 
 
 def test_feedback_rises_to_one(cell):
@@ -99,8 +99,8 @@ def test_feedback_rises_to_one(cell):
     assert client.wait_for_result(rospy.Duration(10))
     assert client.get_state() == actionlib.GoalStatus.SUCCEEDED
     assert client.get_result().move.error < cell.tolerance
-    assert progress == sorted(progress)
-    assert not cell.fake or progress[-1] == 1
+    assert progress == sorted(progress) and (not cell.fake or len(progress) >= 4)
+    assert until(lambda: progress and progress[-1] == 1, 1) if cell.fake else all(0 < share <= 1 for share in progress)
 
 
 def test_standard_topics_and_frames(cell):
@@ -108,7 +108,8 @@ def test_standard_topics_and_frames(cell):
     assert rospy.wait_for_message(f"{cell.space}/camera/image_raw", Image, 10).encoding == "rgb8"
     frames = {t.child_frame_id: t for t in rospy.wait_for_message("/tf_static", TFMessage, 10).transforms}
     origin = frames["table"].transform.translation
-    assert (frames["table"].header.frame_id, origin.x, origin.y, origin.z) == ("base", 0.63, 0, -0.15)
+    assert (frames["table"].header.frame_id, origin.x, origin.y) == ("base", 0.63, 0)
+    assert origin.z == (pytest.approx(-0.15 + cell.fake.robot.traits.table.height, abs=0.001) if cell.fake else -0.15)
     assert frames["tool"].header.frame_id.startswith("left_hand")
 
 
@@ -145,9 +146,36 @@ def test_an_episode_ends_by_itself_and_a_second_call_is_refused(cell):
     first.start()
     until(lambda: decisions)
     assert call("/baxter_push/run_policy", RunPolicy).outcome == "busy"
-    first.join(60)
+    assert call(f"{cell.space}/home", Home, []).move.fault == Fault.BUSY
+    assert cell.fake or call(f"{cell.space}/set_scene", SetScene, "").fault == Fault.BUSY
+    first.join(90)
     listener.unregister()
     assert (answers[0].success, answers[0].outcome) == (True, "success")
     assert 30 < answers[0].actions < 70
-    scenes = cell.fake.table.scenes if cell.fake else cell.truth().scenes
+    scenes = cell.fake.robot.table.scenes if cell.fake else cell.truth().scenes
     assert np.linalg.norm(xy(scenes["object"]) - xy(scenes["target"])) < 0.02
+    assert not cell.fake or not (cell.fake.robot.touches or cell.fake.robot.table.collided)
+    if cell.simulated:
+        cell.set_scene(scenes)
+    again = call("/baxter_push/run_policy", RunPolicy)
+    assert (again.success, again.outcome, again.actions) == (False, "not_laid_out", 0)
+
+
+def test_every_goal_that_is_replaced_or_cancelled_says_so(cell):
+    client, results = actionlib.ActionClient(f"{cell.space}/push", PushAction), {}
+    assert client.wait_for_server(rospy.Duration(10))
+    listener = rospy.Subscriber(
+        f"{cell.space}/push/result", PushActionResult, lambda m: results.update({m.status.goal_id.id: m})
+    )
+    until(listener.get_num_connections)
+    for action in (0, 4) * 5:
+        client.send_goal(PushGoal(action))
+    early = GoalID(id="cancelled before it was sent")
+    client.pub_cancel.publish(early)
+    time.sleep(0.05)
+    client.pub_goal.publish(PushActionGoal(goal_id=early, goal=PushGoal(0)))
+    until(lambda: len(results) == 11, 20)
+    listener.unregister()
+    endings = {(m.status.status == m.status.SUCCEEDED, m.result.move.fault) for m in results.values()}
+    assert endings == {(True, Fault.NONE), (False, Fault.PREEMPTED)}
+    assert results[early.id].result.move.fault == Fault.PREEMPTED

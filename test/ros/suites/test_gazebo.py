@@ -123,7 +123,10 @@ def test_killing_gazebo_answers_the_caller_and_leaves_a_bag_and_no_process(tmp_p
         assert all_gone(family)
     (path,) = tmp_path.glob("baxter_push_*.bag")
     with rosbag.Bag(str(path)) as bag:
-        assert bag.get_message_count("/baxter_push/gazebo/camera/image_raw") > 0
+        outcomes = [message for _, message, _ in bag.read_messages("/baxter_push/outcome")]
+        assert outcomes[0].success and bag.get_compression_info().compression == "bz2"
+        decisions = bag.get_message_count("/baxter_push/decision/q")
+        assert bag.get_message_count("/baxter_push/gazebo/camera/image_raw") == decisions > outcomes[0].actions
 
 
 def test_two_nodes_of_a_ray_cluster_each_run_their_own_gazebo(tmp_path):

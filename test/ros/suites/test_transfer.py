@@ -1,16 +1,13 @@
-"""From collection to a working policy, on the stand-in lab; and an operator's session on the fake robot."""
+"""From collection to a working policy, on the stand-in lab."""
 
-import contextlib
 import subprocess
 
 import numpy as np
 import pytest
 import rospy
-from baxter_push.ros.fake_baxter import FakeBaxter
 from baxter_push.srv import RunPolicy
-from launching import CONFIG, call, launch, needs_sdk
+from launching import CONFIG, call, launch
 from sensor_msgs.msg import Image
-from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from waiting import until
 
@@ -72,42 +69,3 @@ def test_aligning_with_no_kinect(tmp_path):
         assert answer.success, answer.message
     found = Policy.load(tmp_path / "aligned.safetensors").info.notes["transfer"]["camera_position"]
     assert found == pytest.approx(lab_named("distinct", CONFIG.task).camera.position, abs=0.15)
-
-
-@needs_sdk
-def test_an_operator_calibrates_discards_and_collects_on_the_fake_robot(tmp_path):
-    prompts = []
-    rospy.Subscriber("/baxter_push/prompt", String, lambda message: prompts.append(message.data))
-
-    def asked(word):
-        until(lambda: prompts and word in prompts[-1], 120)
-        prompts.clear()
-
-    def answer(service="continue"):
-        assert call(f"/baxter_push/{service}", Trigger).success
-
-    common = {"cell": "baxter", "planner": "ik", "calibration": "kinect.yaml"}
-    with contextlib.closing(FakeBaxter(CONFIG)) as fake:
-        with launch("calibrate", tmp_path, **common) as calibrating:
-            asked("will go home")
-            assert not fake.commands
-            answer()
-            asked("in the fork")
-            fake.lay_out(loaded=True)
-            answer()
-            assert "Saved" in calibrating.finish()
-        with launch(
-            "collect_transfer", tmp_path, episodes=1, set="collection.pairs_per_episode=3", **common
-        ) as collecting:
-            asked("will go home")
-            answer()
-            for verdict in ("discard", "continue"):
-                asked("Lay out")
-                fake.lay_out()
-                answer()
-                asked("Found")
-                answer()
-                asked("ended with 3 pairs")
-                answer(verdict)
-            assert "Done: 3 pairs" in collecting.finish()
-    assert read_pairs(tmp_path / "pairs", CONFIG.task).size == (640, 480)

@@ -44,6 +44,7 @@ class FakeBaxter:
     Attributes:
         robot: Hold ``lock`` while changing anything of it but its troubles.
         commands: The arrival time and the angles of each that has come.
+        last_change: When the last came that was not a repeat.
         resets: How often it has been told to reset.
     """
 
@@ -63,6 +64,7 @@ class FakeBaxter:
         self.robot = FakeRobot(config.world, config.robot, config.seed, urdf)
         self.lock = threading.Lock()
         self.commands: collections.deque[tuple[float, np.ndarray]] = collections.deque(maxlen=100_000)
+        self.last_change = -np.inf
         self.resets = 0
         self._webcam.take(self.robot.table.scenes, Troubles(), FRAME_SECONDS)  # Compiles now, and not in mid-move.
         rospy.set_param(FAKE_PARAMETER, Fake(rospy.get_name(), config.seed, cell)._asdict())
@@ -110,7 +112,10 @@ class FakeBaxter:
     def _on_command(self, message: Any) -> None:
         by_name = dict(zip(message.names, message.command))
         if message.mode == message.POSITION_MODE and by_name.keys() >= set(self.robot.arm.names):
-            self.commands.append((time.monotonic(), np.array([by_name[name] for name in self.robot.arm.names])))
+            angles = np.array([by_name[name] for name in self.robot.arm.names])
+            if not self.commands or (angles != self.commands[-1][1]).any():
+                self.last_change = time.monotonic()
+            self.commands.append((time.monotonic(), angles))
             self._unheard.append(self.commands[-1])
 
     def _on_speed_ratio(self, message: Float64) -> None:
