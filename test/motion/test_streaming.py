@@ -88,7 +88,7 @@ def test_an_arm_that_is_held_is_blocked_within_15_mm(any_cell, efforts, rng):
 
 
 @pytest.mark.parametrize("seed", ROBOTS.values(), ids=ROBOTS)
-@pytest.mark.parametrize("after", [0, 0.02, 0.05, 0.084])
+@pytest.mark.parametrize("after", [0, 0.05, 0.09, 0.1, 0.11, 0.125, 0.14])
 def test_so_is_one_whose_lag_is_not_yet_known(config, seed, after):
     cell = OfflineCell(config.world, config.robot, seed, table=draw_traits(seed).table)
     cell.robot.place_arms(cell.robot.arm.working_joints(np.array([0, 0.03, 0.003])))
@@ -107,7 +107,7 @@ def test_a_blocked_arm_is_not_left_pressing(cell):
 
 
 def test_a_force_that_the_arm_gives_way_to_shows_in_the_efforts(cell):
-    once_under_way(cell, lambda: setattr(cell.robot.troubles, "load", (0.0, 0.0, 40.0)))
+    once_under_way(cell, lambda: setattr(cell.robot.troubles, "load", (0.0, 0.0, 45.0)))
     cell.arm.robot = cell.arm.robot.overlaid({"lag_limit": 0.1})
     with pytest.raises(MotionError, match="efforts show"):
         cell.home((0.0, 0.45))

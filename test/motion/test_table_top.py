@@ -35,7 +35,7 @@ def test_the_table_is_found_gently_and_the_fork_then_works_5_mm_above_it(config,
         [table.at(corner) for corner in CORNERS], abs=0.001
     )
     assert max(pressed) < 0.012 and not cell.robot.table.collided
-    for corner in CORNERS[[0, 1, 3, 2]]:
+    for corner in CORNERS + (0, 0.02) * (CORNERS == 0):  # At the very edge it would pass too near the right arm.
         cell.home(tuple(corner))
         assert cell.robot.arm.clearance(cell.robot.angles) == pytest.approx(0.005, abs=0.002)
 

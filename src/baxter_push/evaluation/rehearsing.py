@@ -109,18 +109,23 @@ def push_errors(cell: OfflineCell, config: Config, count: int, rng: np.random.Ge
 
 
 def behind_when_blocked(cell: OfflineCell, move: Callable[[], Any], after: float) -> float | None:
-    """Hold the arm still once its tool has gone ``after`` metres in ``move``.
+    """Hold the arm of ``cell`` still once its tool has travelled ``after`` metres in ``move``.
 
     Returns:
-        How far the tool is behind a free one when the driver gives up. It is infinite if the driver never notices, and
-        None if the move ends before the arm is held.
+        The farthest that the tool is from a free one before the driver gives up. It is infinite if the driver never
+        notices, and None if the move ends before the arm is held.
     """
     robot = cell.robot
-    start = robot.arm.tool(robot.angles)
+    last = robot.arm.tool(robot.angles)
+    travelled = 0.0
     behind = [0.0]
 
     def hold() -> None:
-        robot.troubles.blocked |= bool(np.linalg.norm(robot.arm.tool(robot.angles) - start) >= after)
+        nonlocal last, travelled
+        tool = robot.arm.tool(robot.angles)
+        travelled += float(np.linalg.norm(tool - last))
+        last = tool
+        robot.troubles.blocked = travelled >= after
 
     def note(_: float) -> None:  # The driver calls this before each command, until it gives up.
         behind.append(float(np.linalg.norm(robot.arm.tool(robot.joints.angles) - robot.arm.tool(robot.angles))))
@@ -133,7 +138,7 @@ def behind_when_blocked(cell: OfflineCell, move: Callable[[], Any], after: float
     except MotionError as error:
         if error.fault != Fault.BLOCKED or not robot.troubles.blocked:
             raise
-        return behind[-1]
+        return max(behind)
     finally:
         cell.link.on_tick = lambda: None
         cell.watch = lambda _: None

@@ -22,22 +22,49 @@ class Stalled(MotionError):
         super().__init__(Fault.BLOCKED, f"the tool has stalled {1000 * behind:.0f} mm behind; is the arm blocked?")
 
 
-class BlockWatch:
-    """Watches one move, a period at a time.
+class StallWatch:
+    """Adds up how far a free tool goes while the real one all but stands, from one move to the next.
 
     Args:
-        arm: Its settings give the limits on straying and on force.
-        stall: How far a free tool may go while the real one stands still. With None, only the efforts are watched.
-        axes: 1 for each of x, y and z along which standing still is judged.
+        limit: How far that may be.
+        axes: 1 for each of x, y and z that counts.
     """
 
-    def __init__(self, arm: Arm, stall: float | None = STALL, axes: tuple[int, int, int] = (1, 1, 1)) -> None:
-        self._arm = arm
-        self._stall = stall
+    def __init__(self, limit: float = STALL, axes: tuple[int, int, int] = (1, 1, 1)) -> None:
+        self._limit = limit
         self._axes = np.array(axes)
-        self._last_moved: tuple[np.ndarray, np.ndarray] | None = None  # The real and the free tool at that moment.
-        self._behind = 0.0
         self._smoothed: np.ndarray | None = None  # The real and the free tool.
+        self._last_moved: np.ndarray | None = None  # The same, when the real one last did.
+        self._behind = 0.0
+
+    def see(self, tool: np.ndarray, free_tool: np.ndarray) -> None:
+        """Raise Stalled if the measured ``tool`` has lost too much to ``free_tool``. Only their changes matter."""
+        both = np.array([tool, free_tool]) * self._axes
+        if self._smoothed is None or self._last_moved is None:
+            self._smoothed = self._last_moved = both
+        self._smoothed = self._smoothed + _POSITION_SHARE * (both - self._smoothed)
+        moved, free_moved = np.linalg.norm(self._smoothed - self._last_moved, axis=1)
+        behind = self._behind + free_moved - moved
+        if behind > self._limit:
+            raise Stalled(behind)
+        if moved > _STILL:
+            self._last_moved = self._smoothed
+            self._behind = max(0.0, behind - moved)  # Ground is won back twice as fast as it is lost.
+
+
+class BlockWatch:
+    """Watches one move, a period at a time, for a stall, for straying, and for a force on the tool.
+
+    Args:
+        arm: Its settings give the limits on the last two.
+        steady_error: How far the real joints rested from the free ones before the move.
+        stalls: Judges the first.
+    """
+
+    def __init__(self, arm: Arm, steady_error: np.ndarray, stalls: StallWatch) -> None:
+        self._arm = arm
+        self._steady_error = steady_error
+        self._stalls = stalls
         self._last_free: tuple[float, np.ndarray] | None = None
         self._efforts: tuple[np.ndarray, np.ndarray] | None = None  # Smoothed and usual.
 
@@ -47,30 +74,14 @@ class BlockWatch:
         Args:
             moment: When the arm was measured.
             joints: Its angles then.
-            free: Where a free arm's would have been.
+            free: Where a free arm's would have been, with no steady error.
             efforts: Its joints' torques, if the robot reports them.
         """
-        if self._stall is not None:
-            tool = self._arm.tool(joints)
-            free_tool = self._arm.tool(free)
-            self._check_stall(tool * self._axes, free_tool * self._axes, self._stall)
-            self._check_straying(moment, tool, free_tool)
+        tool = self._arm.tool(joints)
+        self._stalls.see(tool, self._arm.tool(free))
+        self._check_straying(moment, tool, self._arm.tool(free + self._steady_error))
         if efforts is not None:
             self._check_force(joints, efforts)
-
-    def _check_stall(self, tool: np.ndarray, free_tool: np.ndarray, limit: float) -> None:
-        """Ground that is lost is won back twice as fast, so that only a tool that all but stands adds it up."""
-        both = np.array([tool, free_tool])
-        self._smoothed = both if self._smoothed is None else self._smoothed + _POSITION_SHARE * (both - self._smoothed)
-        tool, free_tool = self._smoothed
-        then, free_then = self._last_moved = self._last_moved or (tool, free_tool)
-        moved = float(np.linalg.norm(tool - then))
-        behind = self._behind + float(np.linalg.norm(free_tool - free_then)) - moved
-        if behind > limit:
-            raise Stalled(behind)
-        if moved > _STILL:
-            self._last_moved = (tool, free_tool)
-            self._behind = max(0.0, behind - moved)
 
     def _check_straying(self, moment: float, tool: np.ndarray, free_tool: np.ndarray) -> None:
         before, free_before = self._last_free or (moment, free_tool)

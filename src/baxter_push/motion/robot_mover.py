@@ -10,7 +10,7 @@ import numpy as np
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.motion.kinematics import TABLE_R_HAND, Arm
 from baxter_push.motion.mover import UP, Arrival, Mover, Watch
-from baxter_push.motion.planning import PERIOD, Planner, Trajectory
+from baxter_push.motion.planning import Planner, Trajectory
 from baxter_push.motion.settings import Stand
 from baxter_push.motion.streaming import StreamingDriver
 from baxter_push.motion.table_top import Plane, plane_through
@@ -20,10 +20,13 @@ from baxter_push.task.geometry import Camera, Task
 OVERTRAVEL = 0.012  # How far past the lowest possible table the fork is sent, so that it stalls on any.
 _GUIDE_STANDS = (Stand(sensor=Camera().position), Stand(sensor=KINECT.position, size=(0.25, 0.07)))
 _SWING = np.array([0.03, 0.03, 0.05, 0.04, 0.08, 0.08, 0.1])  # Radians. Each moves the tool by 2 or 3 cm at most.
-_SMALL_SWING = 0.5
-_SWING_SECONDS = 0.35
-_SWING_PAUSE = 0.35
-_SWING_ROOM = 0.015  # Above robot.lift, since joints whose lags differ do not swing together.
+# Shares of that. The first swing is slow and small, since joints whose lags are unknown do not keep together. What it
+# shows keeps them together in the second, which is quick enough to tell a delay from a time constant.
+_SLOW_SWING = (0.0, 0.6, 0.0, 0.6)
+_SLOW_STROKE_SECONDS = 1.3
+_QUICK_SWING = (0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 0.0)
+_QUICK_STROKE_SECONDS = 0.35
+_SWING_ROOM = 0.015  # Above robot.lift.
 _CORNER_INSET = 0.02
 _RUN_UP = 0.004  # Above the highest possible table.
 
@@ -43,6 +46,7 @@ class RobotMover(Mover):
 
     def __init__(self, arm: Arm, planner: Planner, driver: StreamingDriver, task: Task, table: Plane | str) -> None:
         super().__init__(arm, planner, driver, task, _GUIDE_STANDS)
+        self._limber = False
         self._take(table)
 
     @property
@@ -120,27 +124,29 @@ class RobotMover(Mover):
         Nothing moves unless there is then a way on to ``target``.
         """
         joints = self._measure()
-        if self._driver.servo is not None:
+        if self._limber:
             return
         rise = self._legs_up(joints, self._robot.lift + _SWING_ROOM)
         risen = rise[-1].joints[-1] if rise else joints
-        self._swing_from(risen)
+        self._swing_from(risen, _QUICK_SWING, _QUICK_STROKE_SECONDS)
         self._legs_to(target, risen)
         self._leave(watch)
+        self._driver.servo = None
         self._follow(rise, watch)
-        self._driver.learn(self._swing_from(self._measure()), watch)
+        self._driver.learn(self._swing_from(self._measure(), _SLOW_SWING, _SLOW_STROKE_SECONDS), watch)
+        self._driver.learn(self._swing_from(self._measure(), _QUICK_SWING, _QUICK_STROKE_SECONDS), watch)
+        self._limber = True
 
-    def _swing_from(self, joints: np.ndarray) -> Trajectory:
-        """Out and back three times, with each joint turning the way that leaves the tool nearest where it is."""
+    def _swing_from(self, joints: np.ndarray, shares: Sequence[float], seconds: float) -> list[Trajectory]:
+        """Strokes of at least ``seconds``, with each joint turning the way that leaves the tool nearest where it is."""
         turns = _SWING * np.array(list(itertools.product((-1, 1), repeat=len(_SWING))))
         travels = turns @ self._arm.tool_jacobian(joints).T
         allowed = (travels @ UP >= 0) & (joints + turns > self._arm.lower).all(axis=1)
         allowed &= (joints + turns < self._arm.upper).all(axis=1)
         turn = turns[np.where(allowed, np.linalg.norm(travels, axis=1), np.inf).argmin()]
-        seconds = max(_SWING_SECONDS, np.pi / 2 * _SWING.max() / self._robot.joint_speed + PERIOD)
-        out = (1 - np.cos(np.linspace(0, np.pi, round(seconds / PERIOD) + 1))) / 2
-        out = np.append(out, np.ones(round(_SWING_PAUSE / PERIOD)))
-        shares = np.concatenate([out, 1 - out, _SMALL_SWING * out, _SMALL_SWING * (1 - out), out, 1 - out])
-        swing = Trajectory(PERIOD * np.arange(len(shares)), joints + np.outer(shares, turn))
-        self._safety.check(swing, joints, pushing=False)
-        return swing
+        poses = joints + np.outer(shares, turn)
+        strokes = []
+        for start, end in zip(poses, poses[1:]):
+            strokes.append(Trajectory.along(np.array([start, end]), seconds * self._robot.tool_speed, self._robot))
+            self._safety.check(strokes[-1], start, pushing=False)
+        return strokes

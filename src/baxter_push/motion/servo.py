@@ -57,8 +57,12 @@ class FreeArm:
     def __init__(self, servo: Servo, angles: np.ndarray, now: float) -> None:
         self.servo = servo
         self.command = angles
-        self.bound_for = angles
         self._times = now - PERIOD * np.arange(_HISTORY)[::-1]
+        self.rest_at(angles)
+
+    def rest_at(self, angles: np.ndarray) -> None:
+        """Take the joints to be at ``angles``, and to have been there for long."""
+        self.bound_for = angles
         self._history = np.tile(angles[:, None], _HISTORY)
 
     def sent(self, command: np.ndarray, now: float) -> None:
@@ -76,38 +80,43 @@ class FreeArm:
         return np.array([np.interp(moment - delay, self._times, angles) for delay, angles in joints])
 
 
-def fit_servo(commands: np.ndarray, angles: np.ndarray, skip: int) -> tuple[Servo, np.ndarray]:
+def fit_servo(times: np.ndarray, commands: np.ndarray, angles: np.ndarray, skip: float) -> tuple[Servo, np.ndarray]:
     """The model that best explains a recording, by trying every one on a grid.
 
     Each joint may have a steady error, which may change a little with the pose. To tell that from friction, the
     recording needs movements of two sizes.
 
     Args:
-        commands: Shape (n, 7), one for each period. The last must stand for longer than the longest delay.
+        times: When each command was sent.
+        commands: Shape (n, 7). The last must stand for longer than the longest delay.
         angles: What was measured at the same moments.
-        skip: How many periods to leave out at the start, where nobody knows which way friction leans.
+        skip: The share to leave out at the start, where nobody knows which way friction leans.
 
     Returns:
         The model, and each joint's root mean square error under it.
     """
+    grid = np.arange(times[0], times[-1], PERIOD)
+    commands = commands[np.searchsorted(times, grid + PERIOD / 2) - 1]
+    angles = np.transpose([np.interp(grid, times, column) for column in angles.T])
     time_constants, frictions = np.array(list(itertools.product(_TIME_CONSTANTS, _FRICTIONS))).T
     candidates = Servo(np.zeros(1), time_constants, frictions)
     delays = round(LONGEST_DELAY / PERIOD)
     end = len(commands) - delays
+    start = round(skip * end)
     responses = np.empty((end, commands.shape[1], len(frictions)))
     responses[0] = commands[0, :, None]
     for tick in range(1, end):
         responses[tick] = candidates.advanced(responses[tick - 1], commands[tick - 1, :, None], PERIOD)
     found = []
     for joint in range(commands.shape[1]):
-        modelled = _centred(responses[skip:, joint].T)
-        measured = _centred(np.array([angles[skip + delay : end + delay, joint] for delay in range(delays + 1)]))
+        modelled = _centred(responses[start:, joint].T)
+        measured = _centred(np.array([angles[start + delay : end + delay, joint] for delay in range(delays + 1)]))
         products = measured @ modelled.T
         sizes = (modelled**2).sum(axis=1)
         gains = np.clip(products / (sizes + 1e-12), 1 - _WORST_GAIN_ERROR, 1 + _WORST_GAIN_ERROR)
         squares = (measured**2).sum(axis=1)[:, None] - 2 * gains * products + gains**2 * sizes
         delay, best = np.unravel_index(squares.argmin(), squares.shape)
-        error = np.sqrt(max(squares.min(), 0.0) / (end - skip))
+        error = np.sqrt(max(squares.min(), 0.0) / (end - start))
         found.append((delay * PERIOD, time_constants[best], frictions[best], error))
     *fitted, errors = np.array(found).T
     return Servo(*fitted), errors

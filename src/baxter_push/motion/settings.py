@@ -50,7 +50,7 @@ class Robot(Settings):
         default=0.025, gt=0, le=0.1, description="How far it may stray from where a free arm would be"
     )
     force_limit: PositiveFloat = Field(
-        default=25.0, description="Newtons at the tool, by the joints' efforts, at which the arm is blocked"
+        default=30.0, description="Newtons at the tool, by the joints' efforts, at which the arm is blocked"
     )
     state_timeout: PositiveFloat = Field(
         default=0.2, description="Seconds of silence after which joint states are stale"

@@ -11,7 +11,7 @@ from typing import Iterator
 
 import numpy as np
 
-from baxter_push.motion.blocking import BlockWatch, Stalled
+from baxter_push.motion.blocking import BlockWatch, Stalled, StallWatch
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.motion.kinematics import Arm
 from baxter_push.motion.leading import lead
@@ -31,8 +31,9 @@ _NOISE = 0.0025  # Radians. Encoders that read within this of where the arm came
 _OTHERS_MOVED = 0.05  # Radians.
 _TOUCH_STALL = 0.005
 _TOUCH_SAMPLES = 8
-_WORST_FIT = 0.1  # Of each joint's swing.
-_RECORDED = 1000  # Periods.
+_LEAST_TURN = 0.3  # Of a stroke.
+_WORST_FIT = 0.2  # Of each joint's swing.
+_RECORDED = 1500  # Periods.
 
 
 class StreamingDriver:
@@ -59,6 +60,7 @@ class StreamingDriver:
         self._steady_error = np.zeros(len(arm.names))
         self._rest = np.full(len(arm.names), np.inf)
         self._turn = threading.Lock()
+        self._stalls = StallWatch()
         self._due = 0.0
         self._halt_command: np.ndarray | None = None
         self._recording: collections.deque[tuple[float, np.ndarray, np.ndarray]] = collections.deque(maxlen=_RECORDED)
@@ -91,8 +93,8 @@ class StreamingDriver:
         """Return once the arm rests at the end of ``trajectory``. ``watch`` is called before every command."""
         target = self._arm.tool(trajectory.joints[-1])
         staying = Trajectory(np.array([0.0, PERIOD]), trajectory.joints[[-1, -1]])
-        blocks = BlockWatch(self._arm)
         with self._moving() as free:
+            blocks = self._block_watch()
             error = self._steady_error
             for correction in range(_CORRECTIONS + 1):
                 if correction == 0:
@@ -109,38 +111,36 @@ class StreamingDriver:
         """Creep down ``descent`` until the tool stalls, and ease off. Return the joints there, or None."""
         try:
             with self._moving() as free:
-                blocks = BlockWatch(self._arm, _TOUCH_STALL, axes=(0, 0, 1))
+                blocks = BlockWatch(self._arm, self._steady_error, StallWatch(_TOUCH_STALL, axes=(0, 0, 1)))
                 try:
                     self._stream(free, descent, self._steady_error, watch, blocks, CREEP_SPEED)
                 finally:
                     touched = self._mean_angles(_TOUCH_SAMPLES)
         except Stalled:
             return touched
+        self._stalls = StallWatch()
         return None
 
-    def learn(self, swing: Trajectory, watch: Watch) -> None:
-        """Measure ``servo``, by sending ``swing`` as it is. It must turn every joint out and back three times."""
-        pause = np.tile(swing.joints[-1], (round(2 * LONGEST_DELAY / PERIOD), 1))
-        blocks = BlockWatch(self._arm, stall=None)  # Where a free arm would be is what this is to find out.
+    def learn(self, swing: list[Trajectory], watch: Watch) -> None:
+        """Measure ``servo``, or measure it better, over a ``swing`` whose strokes turn every joint to and fro."""
         with self._moving() as free:
-            for command in np.vstack([swing.joints, pause]) - swing.joints[0] + free.command:
-                watch(0.0)
-                self._tick(free, command, blocks)
+            for stroke in swing:
+                before = self.joints()
+                self._stream(free, stroke, self._steady_error, watch, self._block_watch())
+                if (np.abs(self._rest - before) < _LEAST_TURN * np.ptp(stroke.joints, axis=0)).all():
+                    raise MotionError(Fault.BLOCKED, "the joints do not follow their commands; is the arm blocked?")
+            self._settle(free, LONGEST_DELAY, watch, self._block_watch())
             times, commands, angles = (np.array(column) for column in zip(*self._recording))
-        grid = np.arange(times[0], times[-1], PERIOD)
-        held = commands[np.searchsorted(times, grid + PERIOD / 2) - 1]
-        sampled = np.transpose([np.interp(grid, times, column) for column in angles.T])
-        servo, errors = fit_servo(held, sampled, skip=len(swing.times) // 6)
-        sizes = np.ptp(swing.joints, axis=0)
-        failed = (errors > _WORST_FIT * sizes) | (np.ptp(sampled, axis=0) < sizes / 3)
-        if failed.any():
-            name = self._arm.names[failed.argmax()]
+        servo, errors = fit_servo(times, commands, angles, skip=1 / len(swing))
+        unexplained = errors > _WORST_FIT * np.ptp(angles, axis=0)
+        if self.servo is not None and unexplained.any():
+            name = self._arm.names[unexplained.argmax()]
             raise MotionError(Fault.BLOCKED, f"{name} does not follow its commands; is the arm blocked?")
         with self._moving() as free:
-            self.servo = free.servo = servo
-            free.bound_for = free.command + servo.friction * np.sign(swing.joints.mean(axis=0) - swing.joints[0])
-            self._settle(free, 0.0, watch, blocks)
-            self._steady_error = self._rest - free.bound_for
+            self.servo = free.servo = Servo(*np.where(unexplained, free.servo, servo))
+            last_turn = swing[-1].joints[-1] - swing[-1].joints[0]
+            free.rest_at(free.command - self.servo.friction * np.sign(last_turn))
+            self._stalls = StallWatch()
 
     @contextlib.contextmanager
     def _moving(self) -> Iterator[FreeArm]:
@@ -148,9 +148,11 @@ class StreamingDriver:
         with self._turn:
             try:
                 joints = self.joints()
+                servo = self.servo or Servo.unknown(len(joints))
                 if self._free is None:
-                    servo = self.servo or Servo.unknown(len(joints))
                     self._free = FreeArm(servo, joints - self._steady_error, self._clock.now())
+                    self._stalls = StallWatch()
+                self._free.servo = servo
                 self._steady_error = joints - self._free.bound_for  # Something may have let go of the arm.
                 self._recording.clear()
                 self._halt_command = None
@@ -160,9 +162,13 @@ class StreamingDriver:
                 self._halt(error.fault)
                 raise
 
+    def _block_watch(self) -> BlockWatch:
+        return BlockWatch(self._arm, self._steady_error, self._stalls)
+
     def _halt(self, fault: Fault) -> None:
         free = self._free
         self._free = None
+        self._stalls = StallWatch()
         if free is None or fault in LET_GO:
             return
         with contextlib.suppress(MotionError):
@@ -217,7 +223,7 @@ class StreamingDriver:
         if blocks is not None:
             self._check_others(state.others)
             measured = now - state.joints_age
-            blocks.see(measured, state.joints, free.at(measured) + self._steady_error, state.efforts)
+            blocks.see(measured, state.joints, free.at(measured), state.efforts)
         self._send(free, command)
         self._recording.append((now, command, state.joints))
         self._due = max(self._due + PERIOD, now + PERIOD / 2)
