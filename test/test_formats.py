@@ -10,6 +10,7 @@ from examples import FIXTURES
 from baxter_push.evaluation.training import complete, open_run
 from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.learning.settings import TrainingSettings
+from baxter_push.motion.table_top import TableRecord
 from baxter_push.policy.policy import Policy
 from baxter_push.transfer.pairs import read_pairs
 
@@ -39,3 +40,8 @@ def test_calibration():
     assert Calibration.load(FIXTURES / "kinect-1.yaml").pose[:3, 3] == pytest.approx(
         np.array([-0.12, 0.8, 0.62]), abs=0.01
     )
+
+
+def test_a_measured_table():
+    record = TableRecord.load(FIXTURES / "table-1.yaml")
+    assert (record.origin[2], record.slope, record.fork_length) == (-0.14596, (-0.00307, 0.00121), 0.135)

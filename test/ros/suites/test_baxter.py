@@ -282,13 +282,13 @@ class TestLaunchesThatEnd:
         assert len(fake.commands) == count and "left_hand_link" not in rospy.get_param("/robot_description")
 
     def test_a_rehearsal_never_starts_beside_a_real_robot(self, fake):
-        identity, count = rospy.get_param("/fake_baxter/identity"), len(fake.commands)
-        rospy.delete_param("/fake_baxter")
+        identity, count = rospy.get_param("/fake_baxter_identity"), len(fake.commands)
+        rospy.delete_param("/fake_baxter_identity")
         try:
             with launch("run_policy", cell="rehearsal") as started:
                 assert "already has a robot" in started.finish(60)
         finally:
-            rospy.set_param("/fake_baxter/identity", identity)
+            rospy.set_param("/fake_baxter_identity", identity)
         assert len(fake.commands) == count
 
     def test_a_clock_that_never_ticks_is_named(self, fake):

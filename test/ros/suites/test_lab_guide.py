@@ -5,21 +5,24 @@ import os
 import re
 import shlex
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 import rosbag
 import rospy
-from launching import CONFIG, launch, rethinks_own_urdf
+from launching import CONFIG, call, launch, record_table, rethinks_own_urdf
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 from waiting import until
 
+from baxter_push.policy.policy import Policy
 from baxter_push.transfer.pairs import read_pairs
 
 GUIDE = Path(__file__).resolve().parents[3] / "docs/lab-guide.md"
 # The guide's full sizes take a quarter of an hour. BAXTER_PUSH_WHOLE_GUIDE=1 runs them.
 WHOLE = bool(os.environ.get("BAXTER_PUSH_WHOLE_GUIDE"))
-BRIEF = {} if WHOLE else {"episodes": 3, "set": "collection.pairs_per_episode=16"}
+BRIEF = {} if WHOLE else {"episodes": 3}
 
 
 def guide_commands():
@@ -38,7 +41,9 @@ class Operator:
         rospy.Subscriber("/baxter_push/prompt", String, lambda message: self.prompts.append(message.data))
 
     def run(self, *command):
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True).stdout
+        answer = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        print(answer.stdout, answer.stderr)
+        return answer.stdout
 
     def types(self, word, *more):
         command = self.commands.pop(0)
@@ -112,3 +117,15 @@ def test_the_first_day(tmp_path):
         assert [message.outcome for _, message, _ in bag.read_messages("/baxter_push/outcome")] == ["success"]
         assert bag.get_message_count("/robot/limb/left/joint_command") > 1000
     assert path.stat().st_size < 40e6
+
+
+def test_with_no_kinect_the_camera_is_aligned(tmp_path):
+    operator = Operator(tmp_path)
+    record_table()
+    arguments = {"cell": "rehearsal", "set": "transfer.adaptation.updates=16", **operator.robot}
+    with ThreadPoolExecutor() as pool, launch("align_camera", tmp_path, **arguments) as operator.started:
+        pending = pool.submit(call, "/baxter_push/align_camera", Trigger)
+        operator.answers("in the fork", "load_fork")
+        assert pending.result(240).success, pending.result().message
+    found = Policy.load(tmp_path / "aligned.safetensors").info.notes["transfer"]["camera_position"]
+    assert found == pytest.approx(CONFIG.task.camera.position, abs=0.15)

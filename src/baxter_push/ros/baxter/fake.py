@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import threading
 import time
 from typing import Any, Callable, Iterator
@@ -94,8 +95,9 @@ class FakeBaxter:
             thread.join()
         for topic in self._topics:
             topic.unregister()
-        rospy.delete_param("/robot_description")
-        rospy.delete_param(FAKE_PARAMETER)
+        with contextlib.suppress(OSError, KeyError):  # The master may have gone first.
+            rospy.delete_param("/robot_description")
+            rospy.delete_param(FAKE_PARAMETER)
 
     def lay_out(self, loaded: bool = False) -> None:
         """As an operator would: a new scene or, if ``loaded``, just the target and the cube in the fork."""
@@ -129,7 +131,7 @@ class FakeBaxter:
         self.robot.reset()
 
     def _every(self, period: float) -> Iterator[None]:
-        while self._running and not rospy.is_shutdown():
+        while self._running:
             time.sleep(period - time.monotonic() % period)
             yield
 
@@ -145,8 +147,6 @@ class FakeBaxter:
                     self.robot.tick()
                 readings = self.robot.read()
             done = due
-            if rospy.is_shutdown():
-                return
             if not self.robot.troubles.silent:
                 self._publish_joints(*readings, with_gripper=count % _GRIPPER_TICKS == 0)
             if count % _STATUS_TICKS == 0:
@@ -192,7 +192,7 @@ class FakeBaxter:
             troubles = self.robot.troubles
             if troubles.camera != "frozen" or not frames:
                 frames.append(self._webcam.take(self._scenes(), troubles, FRAME_SECONDS))
-            if troubles.camera != "off" and not rospy.is_shutdown():
+            if troubles.camera != "off":
                 stamp = rospy.Time.from_sec(max(0.0, time.time() - troubles.camera_skew))
                 self._pictures.publish(to_image(frames[0], header(stamp, CAMERA_FRAME)))
 
@@ -204,8 +204,7 @@ class FakeBaxter:
             if taken - wanted_since > depth_camera.WARM_UP:
                 points, colours = depth_camera.take_cloud(self._scenes(), self._task, self._kinect_rng)
                 time.sleep(max(0.0, taken + depth_camera.LATENCY - time.monotonic()))
-                if not rospy.is_shutdown():
-                    self._clouds.publish(to_cloud(points, colours, header(rospy.Time.now(), KINECT_FRAME)))
+                self._clouds.publish(to_cloud(points, colours, header(rospy.Time.now(), KINECT_FRAME)))
 
 
 def _run() -> None:
@@ -218,6 +217,7 @@ def _run() -> None:
 
     rospy.Service("~lay_out", Trigger, lambda _: lay_out(False))
     rospy.Service("~load_fork", Trigger, lambda _: lay_out(True))
+    rospy.on_shutdown(fake.close)
     leave_with_master(lambda: None)
     rospy.spin()
 

@@ -13,7 +13,7 @@ import rospy
 from baxter_push.errors import CellError
 from baxter_push.motion.robot_model import loadable
 
-FAKE_PARAMETER = "/fake_baxter/identity"
+FAKE_PARAMETER = "/fake_baxter_identity"  # Not under the node's name, which each launch clears.
 JOINT_STATES = "/robot/joint_states"
 KINECT_FILE = "kinect.yaml"
 TABLE_FILE = "table.yaml"
