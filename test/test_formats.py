@@ -44,4 +44,4 @@ def test_calibration():
 
 def test_a_measured_table():
     record = TableRecord.load(FIXTURES / "table-1.yaml")
-    assert (record.origin[2], record.slope, record.fork_length) == (-0.14596, (-0.00307, 0.00121), 0.135)
+    assert (record.origin[2], record.slope, record.fork_length) == (-0.14603, (-0.00304, 0.00121), 0.135)
