@@ -7,6 +7,7 @@ from baxter_push.evaluation.rehearsing import behind_when_blocked, homes_from_un
 from baxter_push.motion.camera_watch import CameraWatch
 from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.motion.planning import PERIOD
+from baxter_push.rehearsal.joints import Joints
 from baxter_push.rehearsal.offline import OfflineCell
 from baxter_push.rehearsal.robot import MIRRORED, UNTUCKED
 from baxter_push.rehearsal.traits import draw_traits
@@ -58,6 +59,29 @@ def test_a_push_is_reported_at_rest_within_2_mm_and_never_dips(any_cell, config,
     any_cell.link.on_tick = lambda: clearances.append(any_cell.robot.arm.clearance(any_cell.robot.angles))
     error, further = push_errors(any_cell, config, 30, rng).max(axis=0)
     assert error < 0.002 and further < 0.001 and min(clearances) > 0.002
+
+
+class SpringyJoints(Joints):
+    """Each link rings at 4 Hz on its joint's spring, which the driver's model knows nothing of."""
+
+    def let_go(self, angles):
+        super().let_go(angles)
+        self.motors, self.speeds = angles, 0 * angles
+
+    def tick(self, measured):
+        links, self.angles, rate = self.angles, self.motors, 2 * np.pi * 4
+        super().tick(measured)
+        self.motors = self.angles
+        for _ in range(5):
+            self.speeds = self.speeds + 0.002 * (rate**2 * (self.motors - links) - 0.6 * rate * self.speeds)
+            links = links + 0.002 * self.speeds
+        self.angles = links
+
+
+def test_an_arm_unlike_the_drivers_model_is_still_driven_within_2_mm(config, rng, monkeypatch):
+    monkeypatch.setattr("baxter_push.rehearsal.robot.Joints", SpringyJoints)
+    cell = ready_cell(config, 0)
+    assert push_errors(cell, config, 25, rng)[:, 0].max() < 0.002 and not cell.robot.touches
 
 
 def test_no_command_changes_faster_than_the_joint_speed(any_cell, config):
