@@ -7,5 +7,5 @@ setup(
     version="0.1.0",
     packages=find_packages("src"),
     package_dir={"": "src"},
-    package_data={"baxter_push": ["policy/*.safetensors", "learning/recipes/*.yaml"]},
+    package_data={"baxter_push": ["policy/*.safetensors", "learning/recipes/*.yaml", "task/scenes/*.jsonl"]},
 )

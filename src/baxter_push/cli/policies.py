@@ -42,11 +42,12 @@ def train(out: Path, recipe: str, policy: Path | None, seed: int | None, **given
 
 def _scenes(path: Path | None, count: int | None, default: int, config: Any) -> Any:
     from baxter_push.evaluation.episodes import scoring_scenes
+    from baxter_push.evaluation.shipped import scene_file
     from baxter_push.task.scene_files import read_scenes
 
     if path is None:
         return scoring_scenes(count or default, config.world, config.seed)
-    scenes = read_scenes(path, config.task)
+    scenes = read_scenes(scene_file(path), config.task)
     if count and count > len(scenes):
         raise InputError(f"{path} has {len(scenes)} scenes, but {count} episodes were asked for")
     return scenes[:count]
@@ -70,7 +71,10 @@ def evaluate(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Score a policy: outcome counts, a 95% interval and the actions used."""
+    """Score a policy: outcome counts, a 95% interval and the actions used.
+
+    --scenes also takes the name of a benchmark: obstacles-2, obstacles-3 or obstacles-4.
+    """
     config = options.settings(**given)
     chosen = _scenes(scenes, episodes, 1000 if cell == "builtin" else 100, config)
     from baxter_push.evaluation.drawing import write_gif
