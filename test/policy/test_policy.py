@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import onnxruntime
@@ -30,9 +32,19 @@ def test_the_description_by_hand(task):
     )
 
 
-def test_the_papers_network_has_six_convolutions_and_four_pools(task):
-    kinds = [type(layer) for layer in PixelNetwork(task, Architecture(kind="paper")).convolutions]
+@pytest.mark.parametrize("kind", ["paper", "strided"])
+def test_the_papers_network_has_six_convolutions_and_four_pools(task, kind):
+    network = PixelNetwork(task, Architecture(kind=kind))
+    kinds = [type(layer) for layer in network.convolutions.modules()]
     assert (kinds.count(torch.nn.Conv2d), kinds.count(torch.nn.MaxPool2d)) == (6, 4)
+    assert network.feature_maps(torch.from_numpy(pictures_of(task, scene()))).shape == (1, 64, 4, 4)
+
+
+def test_a_version_1_policy_of_the_paper_kind_gives_the_same_values(task):
+    policy = Policy.load(Path(__file__).with_name("paper-kind-1.safetensors"), task)
+    assert policy.q_values(pictures_of(task, scene()))[0] == pytest.approx(
+        [0.1177, -0.23307, 0.20203, -0.27739, 0.70066], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("look", [Look(), RANDOM_LOOK], ids=["plain", "random"])

@@ -10,9 +10,11 @@ from torch.nn import functional as F
 from baxter_push.policy.architecture import Architecture
 from baxter_push.policy.description import CLOSE, COLUMNS, DESCRIPTION_SIZE, POSITIONS, PROBES, ROWS
 from baxter_push.policy.eye import Eye, Sight, as_channels
+from baxter_push.policy.strided import StridedConvolutions
 from baxter_push.task.geometry import ACTION_COUNT, Task
 
 _SQUEEZE_ROWS = (1, 4, 7)
+_ADVANTAGE_SCALE = 0.25  # Actions differ in value far less than states do.
 
 
 def _tightest_squeezes(closeness: Tensor) -> Tensor:
@@ -37,6 +39,19 @@ def _dense(*sizes: int) -> list[nn.Module]:
     return layers
 
 
+class _Dueling(nn.Linear):
+    """A last layer that gives Q as the state's value plus each action's advantage. It starts at 0."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__(inputs, 1 + ACTION_COUNT)
+        nn.init.zeros_(self.weight)
+        nn.init.zeros_(self.bias)
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        value, advantage = super().forward(hidden).split([1, ACTION_COUNT], dim=1)
+        return value + _ADVANTAGE_SCALE * (advantage - advantage.mean(1, keepdim=True))
+
+
 class StateNetwork(nn.Module):
     """A dueling network on a scene's description. The work-surface's sides count as obstacles."""
 
@@ -52,9 +67,7 @@ class StateNetwork(nn.Module):
         self.register_buffer("read", torch.tensor(read), persistent=False)
         inputs = 2 + 3 * POSITIONS + len(read) + len(_SQUEEZE_ROWS) * len(COLUMNS)
         self.body = nn.Sequential(*_dense(inputs, hidden, hidden, hidden))
-        self.out = nn.Linear(hidden, 1 + ACTION_COUNT)
-        nn.init.zeros_(self.out.weight)
-        nn.init.zeros_(self.out.bias)
+        self.out = _Dueling(hidden)
 
     def forward(self, description: Tensor) -> Tensor:
         tool, cube, target, closeness = description.split([2, 2, 2, DESCRIPTION_SIZE - POSITIONS], dim=1)
@@ -65,8 +78,7 @@ class StateNetwork(nn.Module):
         fine = 3 * torch.tanh(torch.cat([60 * offsets, 20 * offsets], dim=1))
         hidden = self.body(torch.cat([15 * tool, 10 * offsets, fine, walls, ways], dim=1))
         with torch.autocast(hidden.device.type, enabled=False):
-            value, advantage = self.out(hidden.float()).split([1, ACTION_COUNT], dim=1)
-        return value + 0.25 * (advantage - advantage.mean(1, keepdim=True))
+            return self.out(hidden.float())
 
 
 class _Adapter(nn.Module):
@@ -84,8 +96,8 @@ class _Adapter(nn.Module):
 class PixelNetwork(nn.Module):
     """From pictures (n, 128, 128, 3) to Q-values: features, then an optional adapter, then the dense head.
 
-    The keypoint kind takes its features from the eye. The paper's kind has six convolutions and four max-pools of
-    its own, and its eye only tells whether the cube has arrived and whether the scene can be made out.
+    The keypoint kind takes its features from the eye. The other kinds have six convolutions and four max-pools of
+    their own, and their eye only tells whether the cube has arrived and whether the scene can be made out.
     """
 
     def __init__(self, task: Task, architecture: Architecture) -> None:
@@ -93,12 +105,19 @@ class PixelNetwork(nn.Module):
         self.architecture = architecture
         width, hidden = architecture.channels, architecture.hidden
         self.eye = Eye(task, width)
-        self.convolutions = _paper_convolutions(width) if architecture.kind == "paper" else None
+        self.convolutions: nn.Module | None
         self.head: nn.Module
-        if self.convolutions is None:
-            size, self.head = DESCRIPTION_SIZE, StateNetwork(task, hidden)
+        if architecture.kind == "keypoint":
+            size = DESCRIPTION_SIZE
+            self.convolutions = None
+            self.head = StateNetwork(task, hidden)
+        elif architecture.kind == "strided":
+            self.convolutions = StridedConvolutions(width)
+            size = self.convolutions.size
+            self.head = nn.Sequential(*_dense(size, hidden, hidden), _Dueling(hidden))
         else:
             size = 2 * width * 4 * 4
+            self.convolutions = _paper_convolutions(width)
             self.head = nn.Sequential(*_dense(size, hidden, hidden), nn.Linear(hidden, ACTION_COUNT))
         self.adapter = _Adapter(size, hidden) if architecture.adapter else nn.Identity()
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -112,12 +131,16 @@ class PixelNetwork(nn.Module):
         """The last convolution's output."""
         if self.convolutions is None:
             return self.eye.feature_maps(pictures)
+        if isinstance(self.convolutions, StridedConvolutions):
+            return self.convolutions.feature_maps(pictures)
         return self.convolutions(as_channels(pictures))
 
     def forward(self, pictures: Tensor, sight: Sight | None = None) -> Tensor:
         """Pass the eye's ``sight`` of these pictures if it is already known."""
         if self.convolutions is None:
             features = (sight or self.eye(pictures)).description
+        elif isinstance(self.convolutions, StridedConvolutions):
+            features = self.convolutions(pictures)
         else:
             features = self.feature_maps(pictures).flatten(1)
         with torch.autocast(pictures.device.type, enabled=False):
