@@ -18,7 +18,7 @@ from tqdm import tqdm
 from baxter_push.errors import InputError
 from baxter_push.evaluation.drawing import write_gif
 from baxter_push.evaluation.episodes import play_policy, scoring_scenes
-from baxter_push.evaluation.plots import png, training_curves
+from baxter_push.evaluation.plots import plot_files, training_curves
 from baxter_push.evaluation.scores import Score
 from baxter_push.files import sole_writer, write_atomically
 from baxter_push.learning.recipe import Recipe, WorldMaker
@@ -89,7 +89,8 @@ def _finish(run: Run) -> Score:
     score = Score.of(played.outcomes, played.actions)
     facts = {"training_seconds": round(run.seconds), "hardware": hardware(run.recipe.stages[0].device.type)}
     write_gif(folder / "demo.gif", films)
-    write_atomically(folder / "curves.png", png(training_curves(run.history)))
+    for name, content in plot_files("curves", training_curves(run.history), run.history).items():
+        write_atomically(folder / name, content)
     write_atomically(folder / "config.yaml", settings.to_yaml())
     write_atomically(folder / SCORE_FILE, json.dumps({**score._asdict(), **facts}, indent=2))
     policy.info = policy.info.model_copy(update={"notes": {"hardware": facts["hardware"]}})

@@ -13,7 +13,7 @@ from baxter_push.evaluation.episodes import scoring_scenes
 from baxter_push.evaluation.experiments.jobs import Job
 from baxter_push.evaluation.experiments.report import Findings, percent
 from baxter_push.evaluation.experiments.study import Study
-from baxter_push.evaluation.plots import panels, png
+from baxter_push.evaluation.plots import panels, plot_files
 from baxter_push.evaluation.scores import wilson_interval
 from baxter_push.learning.exploration import explore, potential
 from baxter_push.sim.rollout import play
@@ -49,6 +49,7 @@ def run(study: Study) -> Findings:
     grid = np.stack(np.meshgrid(np.linspace(*task.surface_x, 60), np.linspace(*task.surface_y, 100)), axis=-1)
     heights = potential(np.repeat(scene, 6000), grid.reshape(-1, 2), config.dqn.exploration)[0].reshape(100, 60)
     figure, axes = panels(2, width=3.2, height=5)
+    points = []
     for axis, name, colour, done in zip(axes, kinds, ("tab:red", "tab:blue"), study.runner.run(jobs)):
         axis.contourf(grid[..., 0], grid[..., 1], heights, 12, cmap="Greys", alpha=0.6)
         for body in obstacles_of(scene[0]):
@@ -58,8 +59,9 @@ def run(study: Study) -> Findings:
                     xy(body) - half, *2 * half, angle=np.degrees(body["yaw"]), rotation_point="center", color="darkred"
                 )
             )
-        for path in done.data["paths"]:
+        for number, path in enumerate(done.data["paths"]):
             axis.plot(*np.transpose(path), color=colour, linewidth=0.8)
+            points += [{"sampling": name, "path": number, "x": round(x, 4), "y": round(y, 4)} for x, y in path]
         axis.set(title=name, aspect="equal", xlim=task.surface_x, ylim=task.surface_y)
         shares = [
             percent(
@@ -71,4 +73,4 @@ def run(study: Study) -> Findings:
     method = (
         "Exploration alone drives each episode. The paper shows fewer collisions with the field, and gives no rates."
     )
-    return Findings("The potential field", method, rows, {"field.png": png(figure)})
+    return Findings("The potential field", method, rows, plot_files("field", figure, points))

@@ -12,7 +12,7 @@ from baxter_push.evaluation.episodes import midway_scenes
 from baxter_push.evaluation.experiments.jobs import Job
 from baxter_push.evaluation.experiments.report import Findings
 from baxter_push.evaluation.experiments.study import Study
-from baxter_push.evaluation.plots import panels, png
+from baxter_push.evaluation.plots import panels, plot_files
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.motion.carry import StandInOperator
 from baxter_push.motion.cell import Cloud
@@ -82,4 +82,5 @@ def run(study: Study) -> Findings:
         "Sim-to-sim: one cloud each of scenes in mid-episode. The errors include the calibration's, and so the "
         "arm's bias."
     )
-    return Findings("Locating cubes", method, [row], {"errors.png": png(figure)})
+    each_cube = [{"position_error_mm": position, "yaw_error_degrees": yaw} for position, yaw in data["errors"]]
+    return Findings("Locating cubes", method, [row], plot_files("errors", figure, each_cube))

@@ -10,6 +10,7 @@ from typing import Any, Mapping, NamedTuple, Sequence
 
 from baxter_push.files import write_atomically
 
+_SHOWN = (".png", ".gif")
 _STYLE = (
     "body{font:15px/1.5 sans-serif;max-width:70em;margin:2em auto;padding:0 1em}img{max-width:100%}"
     "table{border-collapse:collapse}td,th{border:1px solid #ccc;padding:.2em .7em;text-align:left}"
@@ -21,7 +22,7 @@ class Findings(NamedTuple):
     title: str
     method: str  # And what differs from the paper's set-up.
     rows: Sequence[Mapping[str, Any]]
-    pictures: Mapping[str, bytes]  # By file name: PNG or GIF.
+    files: Mapping[str, bytes]  # By name. The page shows those that are PNG or GIF.
 
 
 def percent(score: Mapping[str, Any]) -> str:
@@ -44,8 +45,10 @@ def _table(rows: Sequence[Mapping[str, Any]]) -> str:
 
 def write_report(folder: Path, findings: Findings, runs: Mapping[str, Mapping[str, Any]], command: str) -> Path:
     figures = ""
-    for name, content in findings.pictures.items():
+    for name, content in findings.files.items():
         write_atomically(folder / name, content)
+        if not name.endswith(_SHOWN):
+            continue
         source = f"data:image/{name[-3:]};base64,{base64.b64encode(content).decode()}"
         figures += f'<figure><img src="{source}"><figcaption>{html.escape(name[:-4])}</figcaption></figure>'
     provenance = [
