@@ -5,6 +5,9 @@ from scipy import integrate, special, stats
 
 from baxter_push.learning.exploration import action_probabilities, exploit_probability, explore, potential
 from baxter_push.learning.settings import Exploration
+from baxter_push.sim.rollout import play
+from baxter_push.task.generation import draw_scenes
+from baxter_push.task.rules import Outcome
 
 FIELD, OBSTACLES = Exploration(), [[0.01, 0.25, 0], [-0.07, 0.28, 1]]
 
@@ -45,7 +48,20 @@ def test_the_field_is_steeper_on_the_side_the_tool_comes_from():
 
 @pytest.mark.parametrize("field", [True, False])
 def test_samples_follow_the_probabilities(rng, field):
-    scenes, settings = np.repeat(scene(tool=[0, 0.2], obstacles=OBSTACLES), 20_000), Exploration(field=field)
+    scenes = np.repeat(scene(tool=[0, 0.2], obstacles=OBSTACLES), 20_000)
+    settings = Exploration(field=field, gain=0.008)  # Strong, to be far from uniform.
     shares = np.bincount(explore(scenes, settings, rng)) / len(scenes)
     assert shares == pytest.approx(action_probabilities(scenes[:1], settings)[0], abs=0.01)
     assert shares[2] < 0.15 if field else shares == pytest.approx([0.2] * 5, abs=0.01)
+
+
+def test_the_default_field_avoids_some_collisions_and_keeps_most_episodes_on_the_surface(config, rng):
+    scenes = draw_scenes(2000, config.task, config.scenes, rng)
+
+    def outcomes(settings):
+        return play(lambda running, _: explore(running, settings, rng), scenes, config.world, rng).outcomes
+
+    uniform = outcomes(Exploration(field=False))
+    informed = outcomes(Exploration())
+    assert np.mean(informed == Outcome.COLLISION) < np.mean(uniform == Outcome.COLLISION) - 0.05
+    assert np.mean(informed == Outcome.BOUNDS) < 0.3

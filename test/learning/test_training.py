@@ -12,8 +12,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from baxter_push.config import load_config
 from baxter_push.errors import InputError
 from baxter_push.evaluation.training import complete, open_run
+from baxter_push.learning.descent import Descent
 from baxter_push.learning.recipe import Recipe
+from baxter_push.learning.settings import Curation, Optimiser
 from baxter_push.policy.policy import Policy
+from baxter_push.sim.settings import WorldSettings
 
 
 def tiny(recipe="fast", *changes):
@@ -30,7 +33,7 @@ def train(config, folder, stop_after=None):
         return complete(run, lambda progress: reports.append(progress) or (len(reports) == stop_after and run.stop()))
 
 
-@pytest.mark.parametrize("recipe", ["fast", "pixels", "paper"])
+@pytest.mark.parametrize("recipe", ["fast", "pixels", "paper", "table1"])
 def test_a_seed_repeats_even_across_stops(tmp_path, recipe):
     train(tiny(recipe), tmp_path / "whole")
     while train(tiny(recipe), tmp_path / "broken", stop_after=2) is None:
@@ -39,6 +42,37 @@ def test_a_seed_repeats_even_across_stops(tmp_path, recipe):
     if recipe == "fast":
         train(tiny(recipe, "seed=1"), tmp_path / "other")
         assert not torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "other"))
+
+
+def test_the_paper_recipe_keeps_the_papers_method():
+    config = load_config(recipe="paper")
+    dqn = config.dqn
+    assert (dqn.observe, dqn.steps, dqn.return_steps, dqn.double) == ("pixels", 600_000, 1, False)
+    assert (dqn.curation, dqn.exploration.field) == (Curation(), True)
+    assert config.practice_world == WorldSettings()  # The paper's reward, two obstacles and plain pictures.
+    assert dqn.sight_weight == 0  # No labels.
+
+
+def test_the_labels_that_teach_the_paper_recipes_eye_leave_its_q_values_alone():
+    recipe = Recipe(tiny("paper"))
+    learning, teaching = recipe.stages
+    while recipe.stage is learning:
+        recipe.advance(learning)
+    pictures = recipe.preview()[None]
+    before = recipe.policy("test")
+    recipe.advance(teaching)
+    after = recipe.policy("test")
+    assert before.q_values(pictures).any()
+    assert (after.q_values(pictures) == before.q_values(pictures)).all()
+    assert not torch.equal(after.network.eye.stem.weight, before.network.eye.stem.weight)
+
+
+@pytest.mark.parametrize(("allowed", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_bfloat16_can_be_turned_off_on_hardware_that_has_it(monkeypatch, allowed, dtype):
+    monkeypatch.setattr("baxter_push.learning.descent._has_bfloat16", lambda device: True)
+    layer = torch.nn.Linear(2, 2)
+    with Descent(layer.parameters(), Optimiser(bfloat16=allowed)).precision():
+        assert layer(torch.ones(1, 2)).dtype == dtype
 
 
 def test_tensorboard_reads_the_curves_of_a_resumed_run(tmp_path):

@@ -18,7 +18,7 @@ _MOST_FAILURES = 20
 
 @click.command()
 @click.option("--out", type=options.FOLDER, required=True, help="The run folder. An unfinished run there resumes.")
-@click.option("--recipe", default="fast", show_default=True, help="fast, thorough, pixels or paper.")
+@click.option("--recipe", default="fast", show_default=True, help="fast, thorough, pixels, paper or table1.")
 @click.option("--policy", type=options.FILE, help="Start from this policy.  [default: from scratch]")
 @options.seed
 @options.configured

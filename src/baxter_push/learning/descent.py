@@ -51,7 +51,8 @@ class Descent:
         keep_freed_memory()
         self._settings, self._parameters = settings, list(parameters)
         device = self._parameters[0].device
-        self._device, self._dtype = device.type, torch.bfloat16 if _has_bfloat16(device) else torch.float32
+        self._device = device.type
+        self._dtype = torch.bfloat16 if settings.bfloat16 and _has_bfloat16(device) else torch.float32
         self._matrices = [p for p in self._parameters if self._is_matrix(p)]
         self._momenta = [torch.zeros_like(p) for p in self._matrices]
         others = [p for p in self._parameters if not self._is_matrix(p)]

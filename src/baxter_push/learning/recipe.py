@@ -24,6 +24,7 @@ from baxter_push.task.generation import draw_scenes
 
 # Makes the world that the learner acts in, when that is a cell and not the built-in simulator.
 WorldMaker = Callable[[WorldSettings, np.random.Generator], World]
+_START_SCENES = 64
 
 
 class Recipe:
@@ -122,6 +123,18 @@ class Recipe:
             driver = lambda scenes, _: teacher(scenes).argmax(1).cpu().numpy()  # noqa: E731
         with torch.no_grad(), self._dqn.learner.descent.precision():
             return play(driver, self._validation, world, rng).success_rate
+
+    def start_value(self) -> float:
+        """The mean Q of the best action in an episode's first state. Far above the true return, it has diverged."""
+        learner = self._dqn.learner
+        scenes = self._validation[:_START_SCENES]
+        with torch.no_grad():
+            if self._from_state:
+                values = state_teacher(learner.target, self._practice)(scenes)
+            else:
+                pictures = Viewer(len(scenes), self.settings.world, self._rng(5)).pictures(scenes)
+                values = learner.target(self._dqn.tensor(pictures))
+        return values.amax(1).mean().item()
 
     def preview(self) -> np.ndarray:
         """A picture of one running episode."""

@@ -12,6 +12,7 @@ from baxter_push.errors import InputError
 from baxter_push.files import write_atomically
 from baxter_push.learning.board import Board, open_board
 from baxter_push.learning.checkpoints import load_checkpoint, save_checkpoint
+from baxter_push.learning.dqn import DqnStage
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.learning.stage import Stage
@@ -125,6 +126,8 @@ class Run:
         values = stage.metrics()
         if passed(self.recipe.settings.validations):
             values["validation"] = self.recipe.validate(stage)
+            if isinstance(stage, DqnStage):
+                values["start_value"] = self.recipe.start_value()
         self._seconds[stage.name] += time.monotonic() - started
         if passed(_POINTS) or "validation" in values:
             self.history.append({"stage": stage.name, "done": stage.done, "seconds": self.seconds, **values})

@@ -28,7 +28,7 @@ class Exploration(Settings):
     sigma: Length = 0.04
     skew: float = 0.75
     gain: NonNegativeFloat = Field(
-        default=0.008, description="In cubic metres, as the slope of a density is per cubic metre"
+        default=0.001, description="In cubic metres, as the slope of a density is per cubic metre"
     )
     episodes: CountSpan = Field(default=(200, 5000), description="K1 and K2: exploitation rises linearly between them")
     floor: Share = Field(default=0.0, description="The share of exploration that is left after K2")
@@ -41,6 +41,7 @@ class Optimiser(Settings):
         default=0.0, description="If set, hidden layers take orthogonalised steps this big"
     )
     batch: int = Field(default=32, gt=0, le=8192)
+    bfloat16: bool = Field(default=True, description="Compute in it where the hardware can; otherwise in float32")
 
 
 class QLearning(Settings):

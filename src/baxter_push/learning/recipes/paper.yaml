@@ -1,7 +1,16 @@
-# The paper's recipe: from pixels, one-step targets, Table 1. Only what the paper leaves open is set here.
-network: {kind: paper}
-dqn: {updates_per_step: 0.15}
-validations: 10
-distillation: {updates: 1500}  # It teaches only the eye, which tells arrival and blindness, and leaves Q alone.
+# The paper's method: pixels, six convolutions and four pools, one-step targets, its reward, curation and the field.
+# docs/training.md gives the reason for each departure from its Table 1.
+network: {kind: strided, hidden: 128}
+dqn:
+  environments: 64
+  updates_per_step: 0.025
+  discount: 0.94
+  target_rate: 0.02
+  optimiser: {rate: 0.001, anneal: true, matrix_rate: 0.004, batch: 64, bfloat16: false}
+  exploration: {episodes: [200, 2000], floor: 0.1}
+validations: 12
+distillation:  # It teaches only the eye, which tells arrival and blindness, and leaves Q alone.
+  updates: 800
+  optimiser: {bfloat16: false}
 in_cell:
   dqn: {replay: 50000}

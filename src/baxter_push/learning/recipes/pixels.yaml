@@ -1,4 +1,5 @@
-# Our learner straight from pixels, with no teacher.
+# Our learner straight from pixels, with no teacher. It also learns from labels: sight_weight trains the eye on the
+# simulator's true positions.
 extends: fast
 distillation: {updates: 0}
 dqn:
