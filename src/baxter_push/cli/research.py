@@ -13,7 +13,7 @@ import click
 
 from baxter_push.cli import options
 from baxter_push.errors import BaxterPushError, InputError, explained
-from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS, experiment_named
+from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS, WITH_ARMS, experiment_named
 
 _BENCHMARKS = {
     **dict.fromkeys(("steps", "replay", "decision", "cubes", "transfer", "learning"), "evaluation.bench.python"),
@@ -35,6 +35,7 @@ def _open_cell(kind: str, config: Any) -> Any:
 @click.option("--episodes", type=click.IntRange(1, 100_000), help="For each figure.")
 @click.option("--seeds", type=click.IntRange(1, 100), help="For each learning curve.")
 @click.option("--pairs", type=click.IntRange(50, 20_000), help="The most pairs.  [default: 4000]")
+@click.option("--arm", "arms", multiple=True, help="Run only this arm; it may be repeated.  [default: every arm]")
 @click.option("--workers", type=click.IntRange(1, 256), help="Local processes.  [default: one for each core]")
 @click.option("--cluster", metavar="ADDRESS", help="Run on this Ray cluster.")
 @options.configured
@@ -43,6 +44,8 @@ def experiment(
 ) -> None:
     """Repeat one of the paper's experiments, and write a report."""
     options.settings(config, given["changes"])
+    if given["arms"] and name not in WITH_ARMS:
+        raise InputError(f"{name} has no arms to choose from; --arm is for {', '.join(WITH_ARMS)}")
     from baxter_push.evaluation.experiments.jobs import Runner
     from baxter_push.evaluation.experiments.report import as_text, write_report
     from baxter_push.evaluation.experiments.study import Study

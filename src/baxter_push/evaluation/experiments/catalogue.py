@@ -17,6 +17,7 @@ EXPERIMENTS = {
     "features": ("sim_to_sim", "features"),
     "cubes": ("locating", "run"),
 }
+WITH_ARMS = ("curation-pixels", "curation-state", "transfer")  # These can run some of their arms alone.
 
 
 def experiment_named(name: str) -> Callable[..., Any]:

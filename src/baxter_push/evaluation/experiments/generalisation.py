@@ -13,7 +13,7 @@ from baxter_push.evaluation.episodes import scoring_scenes
 from baxter_push.evaluation.experiments.jobs import Job
 from baxter_push.evaluation.experiments.report import Findings, percent
 from baxter_push.evaluation.experiments.study import Study, train
-from baxter_push.evaluation.plots import panels, png, success_bars
+from baxter_push.evaluation.plots import panels, plot_files, score_rows, success_bars
 from baxter_push.evaluation.scores import Score
 from baxter_push.sim.rollout import play
 
@@ -61,18 +61,32 @@ def actions(study: Study) -> Findings:
     figure, (axis,) = panels(1, width=5)
     axis.bar_label(axis.bar(["our policy", "search"], [score["mean_actions"] or 0 for score in scores[:2]]), fmt="%.1f")
     axis.axhline(60, color="k", linestyle=":", label="the paper's policy: just under")
-    axis.set(ylabel="actions for each success", ylim=(0, 72), title="Figure 6c")
+    axis.set(ylabel="actions for each success", ylim=(0, 72))
     axis.legend()
     method = (
         "The search and the straight line know the true state. Our first obstacle always stands on the straight line, "
         "so that baseline does worse than the paper's. No person was measured; baxter-push play lets you try."
     )
-    return Findings("Actions used", method, rows, {"actions.png": png(figure)})
+    data = [
+        {"driver": job.name, **{key: score[key] for key in ("episodes", "success_rate", "mean_actions")}}
+        for job, score in zip(jobs, scores)
+    ]
+    return Findings("Actions used", method, rows, plot_files("actions", figure, data))
+
+
+def _obstacles_plot(groups: dict[str, Any]) -> dict[str, bytes]:
+    figure, (axis,) = panels(1, width=8.5, height=3.8)
+    success_bars(axis, list(map(str, _COUNTS)), groups)
+    axis.plot([0, 1, 2], [0.85, 0.78, 0.6], "k*", markersize=10, label="the paper, all scenes (read from its text)")
+    axis.set(xlabel="obstacles")
+    axis.legend(fontsize=7, loc="center left", bbox_to_anchor=(1, 0.5))
+    return plot_files("obstacles", figure, score_rows("obstacles", _COUNTS, groups))
 
 
 def obstacles(study: Study) -> Findings:
     only_two = Job("training with 2", train, study.config("fast", practice={"scenes": {"obstacles": (2, 2)}}))
-    policies = {"policy": study.policy_file(), "trained with 2": study.runner.run([only_two])[0].files}
+    fast, paper = study.runner.run([only_two, Job("paper recipe", train, study.config("paper"))])
+    policies = {"policy": study.policy_file(), "trained with 2": fast.files, "paper recipe": paper.files}
     curves = [(name, kind) for name in policies for kind in ("solvable", "all")]
     jobs = [
         study.scoring(
@@ -85,11 +99,7 @@ def obstacles(study: Study) -> Findings:
         for count in _COUNTS
     ]
     scores = np.reshape([done.data for done in study.runner.run(jobs)], (len(curves), -1))
-    labels, (figure, (axis,)) = [f"{name}, {kind} scenes" for name, kind in curves], panels(1, width=7.5, height=3.8)
-    success_bars(axis, list(map(str, _COUNTS)), dict(zip(labels, scores)))
-    axis.plot([0, 1, 2], [0.85, 0.78, 0.6], "k*", markersize=10, label="the paper, all scenes (read from its text)")
-    axis.set(xlabel="obstacles", title="Figure 6d")
-    axis.legend(fontsize=7, loc="center left", bbox_to_anchor=(1, 0.5))
+    labels = [f"{name}, {kind} scenes" for name, kind in curves]
     rows = [
         {
             "obstacles": count,
@@ -102,7 +112,7 @@ def obstacles(study: Study) -> Findings:
         "All scenes include those that fail the solvability test, as the paper's did. Some of them can still be "
         "squeezed through."
     )
-    return Findings("More obstacles", method, rows, {"obstacles.png": png(figure)})
+    return Findings("More obstacles", method, rows, _obstacles_plot(dict(zip(labels, scores))))
 
 
 def disturbances(study: Study) -> Findings:
@@ -116,11 +126,13 @@ def disturbances(study: Study) -> Findings:
         for name, done in zip(_DISTURBANCES, results)
     ]
     figure, (axis,) = panels(1, width=9)
-    success_bars(axis, list(_DISTURBANCES), {"": [done.data for done in results]})
+    groups = {"policy": [done.data for done in results]}
+    success_bars(axis, list(_DISTURBANCES), groups)
+    plot = plot_files("disturbances", figure, score_rows("disturbance", list(_DISTURBANCES), groups))
     films = {f"{name.replace(' ', '_')}.gif": done.files["episode.gif"] for name, done in zip(_DISTURBANCES, results)}
     method = (
         "Things jump once, to a place that keeps the scene solvable. On the low-friction table the cube coasts "
         "6 mm after each push. A distractor that is pushed into an obstacle counts as a collision. Noisy moves are off "
         "by 2 mm, one sigma."
     )
-    return Findings("Disturbances", method, rows, {"disturbances.png": png(figure), **films})
+    return Findings("Disturbances", method, rows, {**plot, **films})

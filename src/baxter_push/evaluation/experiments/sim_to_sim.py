@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from baxter_push.config import Config
 from baxter_push.evaluation.experiments.jobs import Done, Job
 from baxter_push.evaluation.experiments.report import Findings, percent
-from baxter_push.evaluation.experiments.stand_in import CAMERAS, StandIn, Trial, first_pairs
+from baxter_push.evaluation.experiments.stand_in import CAMERAS, TARGETS, StandIn, Trial, first_pairs
 from baxter_push.evaluation.experiments.study import Study
-from baxter_push.evaluation.plots import panels, png, success_bars
+from baxter_push.evaluation.plots import panels, plot_files, png, score_rows, success_bars
 from baxter_push.files import write_atomically
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.policy.policy import Policy
@@ -32,40 +32,57 @@ _PAIRS = (50, 400, 4000)
 _MAPS = 8
 
 
-def _learning_curves(adapted: dict[Trial, Done]) -> Figure:
+def _learning_curves(name: str, adapted: dict[Trial, Done]) -> dict[str, bytes]:
+    """The held-out loss and agreement of the paper's methods, epoch by epoch."""
     figure, axes = panels(2 * len(CAMERAS), width=3.2)
+    data = []
     for (method, camera, _), done in adapted.items():
-        for axis, key in zip(axes[2 * CAMERAS.index(camera) :], ("loss", "agreement") if method != "align" else ()):
-            axis.plot(*np.transpose([(row["epoch"], row[key]) for row in done.data["curve"]]), label=method)
+        if method == "align":
+            continue
+        curve = done.data["curve"]
+        data += [{"method": method, "camera": camera, **point} for point in curve]
+        for axis, key in zip(axes[2 * CAMERAS.index(camera) :], ("loss", "agreement")):
+            axis.plot([point["epoch"] for point in curve], [point[key] for point in curve], label=method)
             axis.set(title=f"held-out {key}, {camera}", xlabel="epoch", yscale="log" if key == "loss" else "linear")
     axes[0].legend()
-    return figure
+    return plot_files(name, figure, data)
+
+
+def _try_methods(lab: StandIn, pairs: int) -> tuple[np.ndarray, dict[Trial, Done]]:
+    """The scores, shape (methods, cameras), and the transfers that they are of."""
+    untouched = {"no transfer": lab.plain.files, "randomisation": lab.ours}
+    trials = [Trial(name, camera, pairs) for name in _PAPER if name not in untouched for camera in CAMERAS]
+    adapted = lab.transferred(trials)
+    policies = {Trial(name, camera, 0): files for name, files in untouched.items() for camera in CAMERAS}
+    policies.update({trial: done.files for trial, done in adapted.items()})
+    return lab.scores(policies).reshape(len(_PAPER), len(CAMERAS)), adapted
 
 
 def methods(study: Study) -> Findings:
+    """Table 2 and Figure 9, with the task's varied targets and with one fixed target, as the paper had."""
     count = study.pairs or _PAIRS[-1]
-    lab = StandIn(study, count)
-    untouched = {"no transfer": lab.plain.files, "randomisation": lab.ours}
-    adapted = lab.transferred(
-        [Trial(name, each, count) for name in _PAPER if name not in untouched for each in CAMERAS]
-    )
-    policies = {Trial(name, camera, 0): files for name, files in untouched.items() for camera in CAMERAS}
-    scores = lab.scores({**policies, **{trial: done.files for trial, done in adapted.items()}}).reshape(len(_PAPER), -1)
+    groups = {}
+    files = {}
+    for target in study.chosen_arms(TARGETS):
+        lab = StandIn(study, count, target)
+        scores, adapted = _try_methods(lab, count)
+        groups.update({f"{camera}, {target} target": column for camera, column in zip(CAMERAS, scores.T)})
+        files.update(_learning_curves(f"curves-{target}", adapted))
     rows = [
-        {"method": name, **dict(zip(CAMERAS, map(percent, pair))), "in the paper": paper}
-        for (name, paper), pair in zip(_PAPER.items(), scores)
+        {"method": name, **{label: percent(column[row]) for label, column in groups.items()}, "in the paper": paper}
+        for row, (name, paper) in enumerate(_PAPER.items())
     ]
-    table, (axis,) = panels(1, width=8)
-    success_bars(axis, list(_PAPER), dict(zip(CAMERAS, scores.T)))
-    axis.legend()
+    figure, (axis,) = panels(1, width=9)
+    success_bars(axis, list(_PAPER), groups)
+    axis.legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
     method = (
         f"Sim-to-sim, with {count} pairs. The paper's methods run for {study.config().transfer.epochs} epochs. They "
-        "start from its network, taught by our default recipe on the plain table, where it scores "
-        f"{percent(lab.plain.data)}. Randomisation and align start from the given policy. The paper's Figure 9 is on "
-        "training pairs; ours is on held-out episodes."
+        f"start from the paper recipe's policy, which scores {percent(lab.plain.data)} where it was trained. "
+        "Randomisation and align start from the given policy. The paper's figures are for a fixed target. Its "
+        "Figure 9 is on training pairs; ours is on held-out episodes."
     )
-    pictures = {"table_2.png": png(table), "figure_9.png": png(_learning_curves(adapted))}
-    return Findings("Transfer methods", method, rows, pictures)
+    bars = plot_files("methods", figure, score_rows("method", list(_PAPER), groups))
+    return Findings("Transfer methods", method, rows, {**bars, **files})
 
 
 def pair_counts(study: Study) -> Findings:
@@ -75,12 +92,14 @@ def pair_counts(study: Study) -> Findings:
     adapted = lab.transferred([Trial(*line, count) for line in lines for count in counts])
     scores = lab.scores({trial: done.files for trial, done in adapted.items()}).reshape(len(lines), -1)
     labels, (figure, (axis,)) = [", ".join(line) for line in lines], panels(1, width=7)
-    success_bars(axis, list(map(str, counts)), dict(zip(labels, scores)))
+    groups = dict(zip(labels, scores))
+    success_bars(axis, list(map(str, counts)), groups)
     axis.set(xlabel="pairs")
     axis.legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
     rows = [{"pairs": count, **dict(zip(labels, map(percent, column)))} for count, column in zip(counts, scores.T)]
     method = "Sim-to-sim. The paper has one point for each camera: AFE with 4,000 pairs scores 81% and 72%."
-    return Findings("Success against the number of pairs", method, rows, {"pairs.png": png(figure)})
+    files = plot_files("pairs", figure, score_rows("pairs", counts, groups))
+    return Findings("Success against the number of pairs", method, rows, files)
 
 
 def _compare_maps(config: Config, folder: Path, pairs: int) -> dict[str, Any]:

@@ -20,11 +20,8 @@ from baxter_push.transfer.pairs import Pairs, read_episode_scenes, read_pairs
 from baxter_push.transfer.settings import Transfer
 
 CAMERAS = ("similar", "distinct")
-# The paper's six convolutions, taught on the plain table alone.
-_UNRANDOMISED = {
-    "network": {"kind": "paper", "channels": 16},
-    "practice": {"look": {"variety": 0, "camera_shift": 0, "camera_roll": 0, "camera_zoom": 0, "parallax": 0}},
-}
+# The task draws a new target for each scene. All of the paper's real scenes had the same one (its section 7.2).
+TARGETS = ("varied", "fixed")
 
 
 class Trial(NamedTuple):
@@ -80,27 +77,51 @@ def _whatever_the_transfer(config: Config) -> Config:
 
 
 class StandIn:
-    """Making one trains the ``plain`` policy, and collects ``pairs`` with each camera."""
+    """Making one trains the ``plain`` policy by the paper recipe, and collects pairs with each camera.
 
-    def __init__(self, study: Study, pairs: int) -> None:
-        self._study, self.ours = study, study.policy_file()
+    Args:
+        study: The experiment's settings and runner.
+        pairs: How many to collect with each camera.
+        target: One of ``TARGETS``. A fixed target lies in the middle of its ranges, both for collecting and for
+            scoring. The policies are trained with a varied one either way, as in the paper.
+    """
+
+    def __init__(self, study: Study, pairs: int, target: str = "varied") -> None:
+        self._study = study
+        self._target = target
+        self.ours = study.policy_file()
         arguments = {"pairs": max(pairs, 100), "open_cell": study.open_cell}
         jobs = [
-            Job(f"collection, {camera}", _collect, _whatever_the_transfer(self.config(camera)), arguments, self.ours)
+            Job(
+                self._named(f"collection, {camera}"),
+                _collect,
+                _whatever_the_transfer(self.config(camera)),
+                arguments,
+                self.ours,
+            )
             for camera in CAMERAS
         ]
-        jobs.append(Job("unrandomised policy", train, _whatever_the_transfer(study.config("fast", _UNRANDOMISED))))
+        jobs.append(Job("paper recipe", train, _whatever_the_transfer(study.config("paper"))))
         *collected, self.plain = study.runner.run(jobs)
         self.pairs = {camera: done.files for camera, done in zip(CAMERAS, collected)}
 
     def config(self, camera: str) -> Config:
-        return self._study.config(cell={"lab": camera})
+        """The settings of the lab that has this camera."""
+        config = self._study.config(cell={"lab": camera})
+        if self._target == "varied":
+            return config
+        x = float(np.mean(config.scenes.target_x))
+        y = float(np.mean(config.scenes.target_y))
+        return config.overlaid({"scenes": {"target_x": (x, x), "target_y": (y, y)}})
+
+    def _named(self, run: str) -> str:
+        return f"{run}, {self._target} target"
 
     def transferred(self, trials: Sequence[Trial]) -> dict[Trial, Done]:
         """Ours starts from the randomised policy, and the paper's methods from the plain one."""
         jobs = [
             Job(
-                str(trial),
+                self._named(str(trial)),
                 _transfer,
                 self.config(trial.camera),
                 {"method": trial.method, "pairs": trial.pairs},
@@ -113,7 +134,13 @@ class StandIn:
     def scores(self, policies: dict[Trial, dict[str, bytes]]) -> np.ndarray:
         arguments = {"episodes": self._study.episodes or 100, "open_cell": self._study.open_cell}
         jobs = [
-            Job(f"score of {trial}", score_in_lab, _whatever_the_transfer(self.config(trial.camera)), arguments, files)
+            Job(
+                self._named(f"score of {trial}"),
+                score_in_lab,
+                _whatever_the_transfer(self.config(trial.camera)),
+                arguments,
+                files,
+            )
             for trial, files in policies.items()
         ]
         return np.array([done.data for done in self._study.runner.run(jobs)])

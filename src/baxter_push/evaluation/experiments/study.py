@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, Collection, NamedTuple
 
 from baxter_push.config import Config, load_config
+from baxter_push.errors import InputError
 from baxter_push.evaluation.drawing import write_gif
 from baxter_push.evaluation.episodes import play_policy, scoring_scenes
 from baxter_push.evaluation.experiments.jobs import Job, Runner
@@ -25,6 +26,18 @@ class Study(NamedTuple):
     seeds: int | None
     pairs: int | None
     open_cell: Callable[..., Any]  # (kind, config) to a context that gives a simulated cell.
+    arms: tuple[str, ...] = ()
+
+    def chosen_arms(self, known: Collection[str]) -> list[str]:
+        """The arms that the user asked for, or else all of them.
+
+        Args:
+            known: The names of the experiment's arms, in the order to report them.
+        """
+        for arm in self.arms:
+            if arm not in known:
+                raise InputError(f"unknown arm '{arm}'; the arms are {', '.join(known)}")
+        return [arm for arm in known if arm in self.arms or not self.arms]
 
     def config(self, recipe: str | None = None, own: dict[str, Any] | None = None, **varied: Any) -> Config:
         """A recipe, the experiment's ``own`` settings, the user's, and then what the experiment varies."""
