@@ -25,6 +25,8 @@ from baxter_push.task.generation import draw_scenes
 # Makes the world that the learner acts in, when that is a cell and not the built-in simulator.
 WorldMaker = Callable[[WorldSettings, np.random.Generator], World]
 _START_SCENES = 64
+# Of the success radius. The eye's episodes run on past a success, or it would never see a cube that has arrived.
+_EYE_RADIUS_SHARE = 0.5
 
 
 class Recipe:
@@ -70,17 +72,19 @@ class Recipe:
 
     def _distilling(self) -> DistillationStage:
         learned, settings = self._dqn.learner.target, self.settings.distillation
+        world = self._practice
         if self._from_state:
             teacher = state_teacher(learned, self._practice)
         else:
             if self.network.convolutions is None:
                 raise InputError("a keypoint network that learns from pixels needs distillation.updates set to 0")
             settings, viewer = settings.overlaid({"imitation_weight": 0}), Viewer(1, self.settings.world, self._rng(3))
+            world = world.overlaid({"rules": {"success_radius": _EYE_RADIUS_SHARE * world.rules.success_radius}})
 
             def teacher(scenes: np.ndarray) -> torch.Tensor:
                 return learned(self._dqn.tensor(viewer.pictures(scenes)))
 
-        return DistillationStage(self.network, teacher, self._practice, settings, self._rng(1))
+        return DistillationStage(self.network, teacher, world, settings, self._rng(1))
 
     @property
     def stage(self) -> Stage | None:

@@ -10,7 +10,7 @@ dqn:
   exploration: {episodes: [200, 2000], floor: 0.1}
 validations: 12
 distillation:  # It teaches only the eye, which tells arrival and blindness, and leaves Q alone.
-  updates: 800
+  updates: 1500
   optimiser: {bfloat16: false}
 in_cell:
   dqn: {replay: 50000}
