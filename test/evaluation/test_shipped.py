@@ -1,11 +1,16 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from examples import scene
 
 from baxter_push.cli.main import main
-from baxter_push.evaluation.shipped import BENCHMARK_SCENES, scene_file
+from baxter_push.evaluation.shipped import BENCHMARK_SCENES, policy_file, scene_file
+from baxter_push.policy.policy import Policy
+from baxter_push.sim.appearance import plain_appearance
+from baxter_push.sim.renderer import Renderer
 from baxter_push.task.scene_files import read_scenes
 
 
@@ -29,3 +34,20 @@ def test_a_users_file_takes_precedence_over_a_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("obstacles-2").touch()
     assert scene_file(Path("obstacles-2")) == Path("obstacles-2")
+    Path("paper").touch()
+    assert policy_file(Path("paper")) == Path("paper")
+
+
+def test_the_paper_recipes_policy_reaches_the_papers_rate():
+    assert evaluate("--policy", "paper", "--episodes", "500")["success_rate"] >= 0.85
+
+
+def test_the_paper_recipes_policy_decides_alike_through_onnx_and_judges_the_scene(task):
+    policy = Policy.load(policy_file(Path("paper")), task)
+    under_way = scene(tool=[0, 0.2], object=[0, 0.2, 0])
+    arrived = scene(tool=[0, 0.4], object=[0, 0.4, 0])
+    pictures = Renderer(task).render(np.concatenate([under_way, arrived]), plain_appearance(task))
+    decisions = [policy.decide(picture) for picture in pictures]
+    assert np.array([decision.q for decision in decisions]) == pytest.approx(policy.q_values(pictures), abs=1e-3)
+    assert [(decision.arrived, decision.visible) for decision in decisions] == [(False, True), (True, True)]
+    assert not policy.decide(np.zeros_like(pictures[0])).visible

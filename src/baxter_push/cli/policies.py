@@ -12,6 +12,7 @@ import click
 
 from baxter_push.cli import options
 from baxter_push.errors import InputError
+from baxter_push.evaluation.shipped import policy_file, scene_file
 
 _MOST_FAILURES = 20
 
@@ -30,7 +31,7 @@ def train(out: Path, recipe: str, policy: Path | None, seed: int | None, **given
     words = ["baxter-push", "train", "--out", out.name, "--recipe", recipe, "--seed", str(config.seed)]
     for option, values in (("--policy", [policy]), ("--config", [given["config"]]), ("--set", given["changes"])):
         words += [word for value in values if value for word in (option, str(getattr(value, "name", value)))]
-    with open_run(config, out, shlex.join(words), policy) as run:
+    with open_run(config, out, shlex.join(words), policy_file(policy)) as run:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: run.stop())
         score = complete(run)
@@ -42,7 +43,6 @@ def train(out: Path, recipe: str, policy: Path | None, seed: int | None, **given
 
 def _scenes(path: Path | None, count: int | None, default: int, config: Any) -> Any:
     from baxter_push.evaluation.episodes import scoring_scenes
-    from baxter_push.evaluation.shipped import scene_file
     from baxter_push.task.scene_files import read_scenes
 
     if path is None:
@@ -74,6 +74,7 @@ def evaluate(
     """Score a policy: outcome counts, a 95% interval and the actions used.
 
     --scenes also takes the name of a benchmark: obstacles-2, obstacles-3 or obstacles-4.
+    --policy paper is the paper recipe's policy.
     """
     config = options.settings(**given)
     chosen = _scenes(scenes, episodes, 1000 if cell == "builtin" else 100, config)
@@ -81,7 +82,7 @@ def evaluate(
     from baxter_push.evaluation.episodes import score_policy
     from baxter_push.policy.policy import Policy
 
-    loaded, wanted = Policy.load(policy, config.task), _MOST_FAILURES if failures else 0
+    loaded, wanted = Policy.load(policy_file(policy), config.task), _MOST_FAILURES if failures else 0
     more: dict[str, float] = {}
     if cell == "builtin":
         score, films = score_policy(loaded, chosen, config.world, config.seed, wanted)
@@ -111,7 +112,8 @@ def demo(policy: Path | None, scenes: Path | None, out: Path, episodes: int | No
     from baxter_push.policy.policy import Policy
 
     options.check_suffix(out, ".gif")
-    _, films = play_policy(Policy.load(policy, config.task), chosen, config.world, config.seed, range(len(chosen)))
+    loaded = Policy.load(policy_file(policy), config.task)
+    _, films = play_policy(loaded, chosen, config.world, config.seed, range(len(chosen)))
     write_gif(out, films)
     click.echo(f"{out}: {', '.join(film.outcome for film in films)}")
 
@@ -125,7 +127,7 @@ def export(policy: Path | None, out: Path) -> None:
     from baxter_push.policy.policy import Policy
 
     options.check_suffix(out, ".onnx")
-    write_atomically(out, Policy.load(policy).to_onnx())
+    write_atomically(out, Policy.load(policy_file(policy)).to_onnx())
     click.echo(out)
 
 

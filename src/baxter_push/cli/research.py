@@ -14,6 +14,7 @@ import click
 from baxter_push.cli import options
 from baxter_push.errors import BaxterPushError, InputError, explained
 from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS, WITH_ARMS, experiment_named
+from baxter_push.evaluation.shipped import policy_file
 
 _BENCHMARKS = {
     **dict.fromkeys(("steps", "replay", "decision", "cubes", "transfer", "learning"), "evaluation.bench.python"),
@@ -51,6 +52,7 @@ def experiment(
     from baxter_push.evaluation.experiments.study import Study
     from baxter_push.files import sole_writer
 
+    given["policy"] = policy_file(given["policy"])
     folder = out or Path("runs", name)
     with sole_writer(folder):
         runner = Runner(folder, workers, cluster)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 BENCHMARK_SCENES = {f"obstacles-{count}": _PACKAGE / f"task/scenes/obstacles-{count}.jsonl" for count in (2, 3, 4)}
+NAMED_POLICIES = {"paper": _PACKAGE / "policy/paper.safetensors"}
 
 
 def scene_file(given: Path) -> Path:
@@ -17,3 +18,15 @@ def scene_file(given: Path) -> Path:
     if given.is_file():
         return given
     return BENCHMARK_SCENES.get(str(given), given)
+
+
+def policy_file(given: Path | None) -> Path | None:
+    """Find the policy file that a user means.
+
+    Args:
+        given: A path, or "paper" for the paper recipe's policy. A file of that name takes precedence. None, which
+            means the default policy, stays None.
+    """
+    if given is None or given.is_file():
+        return given
+    return NAMED_POLICIES.get(str(given), given)

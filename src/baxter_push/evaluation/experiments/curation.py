@@ -20,7 +20,11 @@ _SEEDS = 3
 _PAPERS_SUCCESS = 0.85
 _HALFWAY = 0.5
 _BALANCED = 0.29  # Curation holds the balance round 30%, so it can be slow to cross that mark itself.
-_FROM_STATE = {"network": {"kind": "keypoint"}, "dqn": {"observe": "state"}, "distillation": {"updates": 0}}
+_FROM_STATE = {
+    "network": {"kind": "keypoint"},
+    "dqn": {"observe": "state", "optimiser": {"matrix_rate": 0}},  # So small a network needs only Adam.
+    "distillation": {"updates": 0},
+}
 _CURVES = {"balance": "share of replay from successes", "validation": "greedy success rate"}
 _COLUMNS = ("episodes", "balance", "validation", "start_value")
 
