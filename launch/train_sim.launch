@@ -1,7 +1,7 @@
 <launch>
   <!-- Trains a policy, scores it and exits. The same command resumes an unfinished run. -->
   <arg name="cell" default="builtin" doc="builtin or gazebo"/>
-  <arg name="recipe" default="fast" doc="fast, thorough, pixels or paper"/>
+  <arg name="recipe" default="fast" doc="fast, thorough, pixels, paper or table1"/>
   <arg name="out" default="" doc="The run folder; runs/CELL-RECIPE-SEED"/>
   <arg name="planner" default="" doc="moveit or ik; MoveIt wherever it is installed"/>
   <arg name="lab" default="" doc="Gazebo's world: plain, similar or distinct"/>

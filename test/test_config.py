@@ -56,8 +56,8 @@ def test_no_recipe_eases_the_task_that_it_is_scored_on(tmp_path, recipe, in_cell
     assert loaded(tmp_path, config.to_yaml()).to_yaml() == config.to_yaml()
 
 
-def test_the_paper_recipe_is_table_1():
-    config = load_config(recipe="paper")
+def test_table_1_is_kept_as_printed():
+    config = load_config(recipe="table1")
     dqn, reward = config.dqn, config.reward
     assert (dqn.optimiser.rate, dqn.target_rate, dqn.replay, dqn.discount) == (1e-4, 1e-3, 200_000, 0.99)
     assert (reward.tool, reward.target, reward.success, reward.failure, reward.route) == (0.1, 0.2, 1, 1, 0)

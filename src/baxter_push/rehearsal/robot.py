@@ -42,7 +42,7 @@ class Troubles:
     silent: bool = False  # No joint states.
     skew: float = 0.0  # Seconds by which joint states' stamps are old.
     deaf: bool = False  # It does not hear the enable topic.
-    camera: str = "live"  # Or frozen, off, covered, mirrored, upside_down or bgr.
+    camera: str = "live"  # Or frozen, off, slow, covered, mirrored, upside_down or bgr.
     camera_gain: tuple[float, float, float] = (1.0, 1.0, 1.0)  # Of red, green and blue, beyond what exposure can mend.
     camera_skew: float = 0.0  # As skew, for pictures.
 

@@ -67,7 +67,8 @@ class CellClient:
         self.facts: dict[str, Any] = rospy.get_param(f"{self._space}/ready")
         self.simulated = self.facts.get("simulated") is True
         self._clock_skew = math.inf if self.simulated else self.facts.get("clock_skew", 1.0)
-        self._pictures = Newest(f"{self._space}/camera/image_raw", Image, self._clock_skew)
+        latency = self.facts.get("camera_latency", 0.0)
+        self._pictures = Newest(f"{self._space}/camera/image_raw", Image, self._clock_skew, latency)
         self.refresh()
 
     @property

@@ -57,7 +57,7 @@ def _robot(kind: str, config: Config) -> tuple[PushServer, dict[str, Any]]:
     if kind == "rehearsal":
         wait_for_fake()
     cell = BaxterCell(config)
-    return cell.server, {**cell.facts, "lab": "", "clock_skew": config.robot.clock_skew}
+    return cell.server, {**cell.facts, "lab": ""}
 
 
 def _run() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import threading
 import time
 from typing import Any
@@ -13,6 +14,7 @@ from rospy.impl.tcpros import get_tcpros_handler
 from baxter_push.motion.faults import Fault, MotionError
 
 BIG_BUFFER = 1 << 27  # With a buffer smaller than a message, queue_size=1 delivers ever older ones.
+_FULL_FRAME_RATE = 30
 
 
 def without_delay(action: str) -> None:
@@ -58,12 +60,15 @@ class Newest:
         topic: Its name.
         kind: Its message class, which has a header.
         clock_skew: For a sensor that streams: the most that a stamp may differ from the time of arrival.
+        latency: For a webcam: how much older than its stamp a frame can be, at the full frame rate.
     """
 
-    def __init__(self, topic: str, kind: type, clock_skew: float = float("inf")) -> None:
+    def __init__(self, topic: str, kind: type, clock_skew: float = float("inf"), latency: float = 0.0) -> None:
         self._arrival = threading.Condition()
         self._kind = kind
         self._clock_skew = clock_skew
+        self._latency = rospy.Duration(latency)
+        self._stamps: collections.deque[rospy.Time] = collections.deque(maxlen=round(latency * _FULL_FRAME_RATE) + 1)
         self._message: Any = None
         self._trouble: MotionError | None = None
         self.topic = rospy.resolve_name(topic)
@@ -76,12 +81,18 @@ class Newest:
             MotionError: If none came because the topic's type or its stamps are wrong.
         """
         with self._arrival:
-            if self._arrival.wait_for(lambda: self._message and self._message.header.stamp >= stamp, seconds):
+            if self._arrival.wait_for(lambda: self._is_fresh(stamp), seconds):
                 return self._message
         if self._trouble:
             raise self._trouble
         check_type(self.topic, self._kind)
         return None
+
+    def _is_fresh(self, stamp: rospy.Time) -> bool:
+        """A driver that falls behind, or a camera that slows down, still has as many old frames to give."""
+        if len(self._stamps) != self._stamps.maxlen:
+            return False
+        return bool(self._stamps[-1] >= stamp and self._stamps[0] + self._latency >= stamp)
 
     def _keep(self, message: Any) -> None:
         try:
@@ -92,4 +103,5 @@ class Newest:
         with self._arrival:
             self._trouble = None
             self._message = message
+            self._stamps.append(message.header.stamp)
             self._arrival.notify_all()

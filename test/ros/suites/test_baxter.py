@@ -212,6 +212,13 @@ class TestOneLaunch:
             cell.picture()
             assert (rospy.Time.now() - cell.last_picture.header.stamp).to_sec() < 0.25
 
+    def test_a_camera_that_slows_down_never_passes_off_a_buffered_frame_as_fresh(self, cell, fake):
+        fake.robot.troubles.camera = "slow"
+        time.sleep(0.6)
+        fake.robot.troubles.camera_gain = (1.0, 1.0, 0.0)
+        cell.refresh()
+        assert cell.picture()[..., 2].mean() < 5
+
     def test_a_cell_that_does_not_say_it_is_simulated_is_real(self, cell):
         facts = rospy.get_param("/baxter_push/baxter/ready")
         rospy.set_param("/baxter_push/baxter/ready", {"cell": "sawyer"})
@@ -332,6 +339,10 @@ def test_losing_the_master_or_the_launch_answers_the_caller_and_leaves_no_proces
     def wait_for(process, text):
         assert any(text in line for line in process.stdout)
 
+    first_command = (
+        "import rospy; rospy.init_node('listener');"
+        "rospy.wait_for_message('/robot/limb/left/joint_command', rospy.AnyMsg); print('commanded')"
+    )
     record_table()
     master = start("rosmaster", "--core", "-p", uri.rpartition(":")[2])
     robot = start("rosrun", "baxter_push", "fake_baxter")
@@ -342,10 +353,10 @@ def test_losing_the_master_or_the_launch_answers_the_caller_and_leaves_no_proces
         )
         until(lambda: start("rosservice", "info", RUN).wait() == 0)
         family = psutil.Process(launched.pid).children(recursive=True)
-        commands = start("rostopic", "hz", "/robot/limb/left/joint_command")
+        commands = start(sys.executable, "-c", first_command)
         wait_for(start("rosservice", "call", "/baxter_push/baxter/enable"), "True")
         caller = start("rosservice", "call", RUN)
-        wait_for(commands, "average")
+        wait_for(commands, "commanded")
         (master if victim == "rosmaster" else launched).kill()
         assert "link_lost" in caller.communicate(timeout=5)[0] and all_gone(family)
     finally:

@@ -29,6 +29,7 @@ from baxter_push.ros.node import leave_with_master, node_config, path_param, run
 _LIMB = "/robot/limb/left"
 _STATUS_TICKS = 2
 _GRIPPER_TICKS = 5
+_SLOW_FRAMES = 4  # A slow camera gives one frame in this many.
 _CLOUD_SECONDS = 0.2
 _MOST_CAUGHT_UP = 50  # Ticks. After a longer pause of this process, the rest of the time is lost.
 
@@ -188,8 +189,10 @@ class FakeBaxter:
 
     def _run_camera(self) -> None:
         frames: collections.deque[np.ndarray] = collections.deque(maxlen=BUFFERED_FRAMES)
-        for _ in self._every(FRAME_SECONDS):
+        for count, _ in enumerate(self._every(FRAME_SECONDS)):
             troubles = self.robot.troubles
+            if troubles.camera == "slow" and count % _SLOW_FRAMES:
+                continue
             if troubles.camera != "frozen" or not frames:
                 frames.append(self._webcam.take(self._scenes(), troubles, FRAME_SECONDS))
             if troubles.camera != "off":

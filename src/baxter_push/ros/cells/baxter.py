@@ -71,6 +71,8 @@ class BaxterCell:
             "rehearsal": fake is not None,
             "records": str(records_folder(fake)),
             "sdk": sdk.real,
+            "clock_skew": config.robot.clock_skew,
+            "camera_latency": config.robot.camera_latency,
         }
         rospy.on_shutdown(self._link.close)  # After the server's own hook, which halts the arm.
         rospy.Service("enable", Trigger, self._enable)
