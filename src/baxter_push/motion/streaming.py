@@ -26,6 +26,7 @@ _CORRECTIONS = 3
 _AT_REST = 0.0003  # The most that the tool's mean position differs between two windows of time.
 _SHORTEST_WINDOW = 0.08
 _WINDOW_SHARE = 0.4  # Of the longest time constant, so that a slow joint's last creep is seen too.
+_COASTING = 2  # Time constants. A halt is not commanded ahead, so the joints close in on it at their own pace.
 _SETTLE_SECONDS = 3.0
 _NOISE = 0.0025  # Radians. Encoders that read within this of where the arm came to rest say that it has not moved.
 _OTHERS_MOVED = 0.05  # Radians.
@@ -176,7 +177,8 @@ class StreamingDriver:
                 self._send(free, self.state().joints - self._steady_error)
             elif self._halt_command is not None:
                 self._send(free, self._halt_command)
-            self._settle(free, free.servo.delay.max(), lambda _: None, None)
+            coasting = free.servo.delay + _COASTING * free.servo.time_constant
+            self._settle(free, coasting.max(), lambda _: None, None)
             self._free = free
 
     def _stream(
