@@ -32,7 +32,7 @@ def shipped():
 
 @pytest.fixture(scope="session")
 def arm(config):
-    from baxter_push.motion.kinematics import Arm
-    from baxter_push.motion.robot_model import baxter_urdf
+    from baxter_push.robot.kinematics import Arm
+    from baxter_push.robot.model import baxter_urdf
 
     return Arm(baxter_urdf(), config.task, config.robot)

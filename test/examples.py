@@ -4,15 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
+from baxter_push.envs.rollout import greedy, play
 from baxter_push.sim.appearance import plain_appearance, set_projection
 from baxter_push.sim.renderer import Renderer
-from baxter_push.sim.rollout import Viewer, play
 from baxter_push.sim.settings import WorldSettings
+from baxter_push.sim.viewer import Viewer
+from baxter_push.sim_to_real.pairs import write_episode
 from baxter_push.task.camera import projection_of
 from baxter_push.task.generation import draw_scenes
-from baxter_push.task.geometry import Camera, Task
+from baxter_push.task.geometry import Camera, Geometry
 from baxter_push.task.scene_files import unchecked_scenes
-from baxter_push.transfer.pairs import write_episode
 
 FIXTURES = Path(__file__).with_name("fixtures")
 LINE = {"tool": [0, 0.03], "object": [0, 0.1, 0], "target": [0, 0.4], "obstacles": []}
@@ -25,20 +26,20 @@ TINY_TRAINING = [
 
 
 def scene(**changes):
-    return unchecked_scenes([("example", {**LINE, **changes})], Task())
+    return unchecked_scenes([("example", {**LINE, **changes})], Geometry())
 
 
 def seen_from(camera, scenes):
-    appearance = plain_appearance(Task())
+    appearance = plain_appearance(Geometry())
     set_projection(appearance, projection_of(camera))
     appearance["table_colour"] = (0.7, 0.5, 0.3)
-    return Renderer(Task(), textured=False).render(scenes, appearance)
+    return Renderer(Geometry(), textured=False).render(scenes, appearance)
 
 
 def write_pairs(folder, policy, episodes=4, every=3):
     """What a moved camera sees of the policy's own episodes."""
     world, rng, tracks = WorldSettings(), np.random.default_rng(3), [[] for _ in range(episodes)]
-    drive = Viewer(episodes, world, rng).driver(policy.q_values)
+    drive = greedy(Viewer(episodes, world, rng), policy.q_values)
 
     def record(scenes, running):
         for index, one in zip(running, scenes):

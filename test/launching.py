@@ -14,10 +14,10 @@ import rospy
 from waiting import until
 
 from baxter_push.config import Config
-from baxter_push.evaluation.rehearsing import ready_cell
 from baxter_push.files import write_atomically
-from baxter_push.motion.table_top import TableRecord
 from baxter_push.rehearsal.robot import Troubles
+from baxter_push.research.rehearsing import ready_cell
+from baxter_push.robot.table_top import TableRecord
 from baxter_push.ros import processes
 from baxter_push.ros.baxter.fake import FakeBaxter
 from baxter_push.ros.baxter.identity import TABLE_FILE, Fake, records_folder

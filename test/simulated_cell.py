@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from baxter_push.motion.builtin_table import BuiltinTable
-from baxter_push.motion.carry import StandInOperator
-from baxter_push.motion.cell import Truth, valid_cloud
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.mover import Mover
-from baxter_push.motion.planning import IkPlanner
-from baxter_push.motion.robot_model import baxter_urdf
+from baxter_push.cell.builtin_table import BuiltinTable
+from baxter_push.cell.interface import GroundTruth
+from baxter_push.cell.operator import StandInOperator
+from baxter_push.perception.clouds import valid_cloud
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.model import baxter_urdf
+from baxter_push.robot.mover import Mover
+from baxter_push.robot.planning import IkPlanner
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import lab_named
 from baxter_push.task.generation import draw_scenes
@@ -30,8 +31,8 @@ class LocalCell:
         self.table.set_scene(scenes, joints)
         self.mover.placed(joints)
 
-    def truth(self):
-        return Truth(self.table.scenes.copy(), self.table.collided, self.table.untouched)
+    def ground_truth(self):
+        return GroundTruth(self.table.scenes.copy(), self.table.collided, self.table.untouched)
 
     def cloud(self):
         return valid_cloud(*kinect.measure(*self.table.depth(), self.rng))

@@ -12,6 +12,6 @@ if importlib.util.find_spec("gymnasium"):
 
     gymnasium.register(
         id="BaxterPush-v0",
-        entry_point="baxter_push.sim.gym_env:PushEnv",
-        vector_entry_point="baxter_push.sim.gym_env:PushVectorEnv",
+        entry_point="baxter_push.envs.gym_env:PushEnv",
+        vector_entry_point="baxter_push.envs.gym_env:PushVectorEnv",
     )

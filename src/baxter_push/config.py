@@ -7,10 +7,10 @@ from typing import Any, Iterable
 
 from baxter_push.errors import InputError
 from baxter_push.learning.settings import TrainingSettings
-from baxter_push.motion.settings import CellSettings, Robot
 from baxter_push.perception.settings import Perception
+from baxter_push.robot.settings import CellSettings, Robot
 from baxter_push.settings import merged, parse_yaml, read_mapping
-from baxter_push.transfer.settings import Collection, Transfer
+from baxter_push.sim_to_real.settings import Collection, Transfer
 
 RECIPES = Path(__file__).parent / "learning" / "recipes"
 

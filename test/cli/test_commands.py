@@ -118,6 +118,6 @@ def test_play_takes_keys_from_a_terminal_and_scores_them():
 def test_help_loads_nothing_heavy_and_the_commands_need_no_ros():
     script = (
         "import sys, baxter_push.cli.main; assert not {'torch', 'numba'} & set(sys.modules);"
-        "import baxter_push.evaluation.training; assert not {'rospy', 'open3d', 'pinocchio'} & set(sys.modules)"
+        "import baxter_push.learning.training; assert not {'rospy', 'open3d', 'pinocchio'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

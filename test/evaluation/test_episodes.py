@@ -28,7 +28,7 @@ def test_actions_are_averaged_over_successes():
 def test_with_no_referee_the_policy_stops_on_the_target(config, shipped):
     cell = LocalCell(config)
     assert run_episode(cell, shipped, config.rules).outcome == "success"
-    (cube, target), truth = (cell.table.scenes[name][0] for name in ("object", "target")), cell.truth()
+    (cube, target), truth = (cell.table.scenes[name][0] for name in ("object", "target")), cell.ground_truth()
     assert np.hypot(cube["x"] - target["x"], cube["y"] - target["y"]) < 0.02 and not truth.collided
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from baxter_push.evaluation.rehearsing import play, ready_cell
-from baxter_push.perception.scenes import calibrate
+from baxter_push.cell.calibrating import calibrate
 from baxter_push.rehearsal.robot import Troubles
+from baxter_push.research.rehearsing import play, ready_cell
 from baxter_push.sim.labs import KINECT
 
 HARM = ("collision", "bounds", "false_claim")

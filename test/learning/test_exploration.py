@@ -3,9 +3,9 @@ import pytest
 from examples import scene
 from scipy import integrate, special, stats
 
+from baxter_push.envs.rollout import play
 from baxter_push.learning.exploration import action_probabilities, exploit_probability, explore, potential
 from baxter_push.learning.settings import Exploration
-from baxter_push.sim.rollout import play
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.rules import Outcome
 

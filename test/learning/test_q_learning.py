@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from baxter_push.learning.q_learning import QLearner
-from baxter_push.learning.settings import Optimiser, QLearning
+from baxter_push.learning.settings import OptimiserSettings, QLearning
 
 
 def table(values, **settings):
@@ -22,14 +22,14 @@ def test_equation_11_by_hand(double, bootstrap):
 
 
 def test_equation_12_by_hand():
-    learner = table([[1.0, 2.0]], target_rate=0.1, optimiser=Optimiser(rate=0.5))
+    learner = table([[1.0, 2.0]], target_rate=0.1, optimiser=OptimiserSettings(rate=0.5))
     learner.update(learner.primary.weight[0, 0], 0.0)  # Adam's first step is as long as its rate.
     assert learner.primary.weight.tolist() == [pytest.approx([0.5, 2.0])]
     assert learner.target.weight.tolist() == [pytest.approx([0.95, 2.0])]
 
 
 def test_the_target_network_can_wait_for_the_end_of_an_episode():
-    learner = table([[1.0, 2.0]], target_rate=0.1, target_follows="episode", optimiser=Optimiser(rate=0.5))
+    learner = table([[1.0, 2.0]], target_rate=0.1, target_follows="episode", optimiser=OptimiserSettings(rate=0.5))
     learner.update(learner.primary.weight[0, 0], 0.0)
     assert learner.target.weight.tolist() == [[1.0, 2.0]]
     learner.passed("episode")
@@ -37,7 +37,7 @@ def test_the_target_network_can_wait_for_the_end_of_an_episode():
 
 
 def test_it_finds_the_values_of_a_chain():
-    learner = table([[0.0, 0.0]] * 3, target_rate=0.2, optimiser=Optimiser(rate=0.05, anneal=True))
+    learner = table([[0.0, 0.0]] * 3, target_rate=0.2, optimiser=OptimiserSettings(rate=0.05, anneal=True))
     states, actions = torch.tensor([0, 1, 2, 0, 1, 2]), torch.tensor([0, 0, 0, 1, 1, 1])
     gains, discounts = torch.tensor([0, 0, 1, -1, -1, -1.0]), torch.tensor([0.9, 0.9, 0, 0, 0, 0])
     for step in range(400):

@@ -11,10 +11,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from baxter_push.config import load_config
 from baxter_push.errors import InputError
-from baxter_push.evaluation.training import complete, open_run
-from baxter_push.learning.descent import Descent
+from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.recipe import Recipe
-from baxter_push.learning.settings import Curation, Optimiser
+from baxter_push.learning.settings import Curation, OptimiserSettings
+from baxter_push.learning.training import complete, open_run
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.settings import WorldSettings
 
@@ -69,9 +69,9 @@ def test_the_labels_that_teach_the_paper_recipes_eye_leave_its_q_values_alone():
 
 @pytest.mark.parametrize(("allowed", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
 def test_bfloat16_can_be_turned_off_on_hardware_that_has_it(monkeypatch, allowed, dtype):
-    monkeypatch.setattr("baxter_push.learning.descent._has_bfloat16", lambda device: True)
+    monkeypatch.setattr("baxter_push.learning.optimiser._has_bfloat16", lambda device: True)
     layer = torch.nn.Linear(2, 2)
-    with Descent(layer.parameters(), Optimiser(bfloat16=allowed)).precision():
+    with Optimiser(layer.parameters(), OptimiserSettings(bfloat16=allowed)).precision():
         assert layer(torch.ones(1, 2)).dtype == dtype
 
 

@@ -6,8 +6,8 @@ import pytest
 from examples import scene
 
 from baxter_push.errors import InputError
-from baxter_push.motion.cell import valid_cloud
 from baxter_push.perception.cloud_files import read_cloud
+from baxter_push.perception.clouds import valid_cloud
 from baxter_push.perception.cubes import find_cubes
 from baxter_push.perception.icp import refine
 from baxter_push.perception.settings import Perception

@@ -16,7 +16,7 @@ from baxter_push.policy.policy import SHIPPED, Policy
 from baxter_push.policy.tensor_files import write_tensors
 from baxter_push.sim.appearance import draw_appearances, plain_appearance
 from baxter_push.sim.renderer import Renderer
-from baxter_push.sim.settings import RANDOM_LOOK, Look
+from baxter_push.sim.settings import FULL_RANDOMISATION, Randomisation
 
 
 def pictures_of(task, scenes):
@@ -47,7 +47,7 @@ def test_a_version_1_policy_of_the_paper_kind_gives_the_same_values(task):
     )
 
 
-@pytest.mark.parametrize("look", [Look(), RANDOM_LOOK], ids=["plain", "random"])
+@pytest.mark.parametrize("look", [Randomisation(), FULL_RANDOMISATION], ids=["plain", "random"])
 def test_the_shipped_policy_does_the_task(shipped, config, look):
     world = config.world.model_copy(update={"look": look})
     score, _ = score_policy(shipped, scoring_scenes(100, world, 7), world, 7)
@@ -68,7 +68,7 @@ def test_it_tells_when_it_cannot_make_out_the_scene(shipped, task, rng):
 
 
 def test_the_export_is_the_policy(shipped, config, rng):
-    looks = draw_appearances(9, config.task, RANDOM_LOOK, rng)
+    looks = draw_appearances(9, config.task, FULL_RANDOMISATION, rng)
     pictures = Renderer(config.task).render(scoring_scenes(9, config.world, 0), looks)
     session = onnxruntime.InferenceSession(shipped.to_onnx())
     assert [(put.name, put.type, put.shape[1:]) for put in session.get_inputs()] == [

@@ -8,13 +8,13 @@ import pytest
 from examples import scene
 
 from baxter_push.errors import InputError
-from baxter_push.evaluation.rehearsing import read_recording, replay_errors
 from baxter_push.rehearsal.depth_camera import take_cloud
 from baxter_push.rehearsal.description import rethink_urdf
 from baxter_push.rehearsal.joints import ENCODER_STEP
 from baxter_push.rehearsal.robot import MIRRORED, UNTUCKED, FakeRobot, Troubles
 from baxter_push.rehearsal.traits import draw_traits
 from baxter_push.rehearsal.webcam import Webcam
+from baxter_push.research.rehearsing import read_recording, replay_errors
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import lab_named
 from baxter_push.task import camera

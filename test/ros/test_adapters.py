@@ -15,7 +15,7 @@ from sensor_msgs.msg import Image, PointCloud2, PointField
 
 from baxter_push.config import Config
 from baxter_push.errors import CellError
-from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros import planners
 from baxter_push.ros.baxter.sdk import import_sdk, stand_in_messages
 from baxter_push.ros.baxter.webcam_controls import fix_controls

@@ -4,14 +4,14 @@ from examples import scene
 
 from baxter_push.sim.appearance import draw_appearances, plain_appearance
 from baxter_push.sim.renderer import Renderer
-from baxter_push.sim.settings import RANDOM_LOOK, Look
+from baxter_push.sim.settings import FULL_RANDOMISATION, Randomisation
 from baxter_push.task import camera
 from baxter_push.task.generation import SceneSettings, draw_scenes
 
 
 def test_things_are_drawn_where_the_camera_puts_them(task, rng):
     scenes = scene(object=[0.08, 0.15, 0.3], obstacles=[[-0.1, 0.25, 0.5], {"pose": [0.1, 0.3, 0], "diameter": 0.04}])
-    for appearance in draw_appearances(10, task, Look(camera_shift=0.04, camera_roll=3), rng)[:, None]:
+    for appearance in draw_appearances(10, task, Randomisation(camera_shift=0.04, camera_roll=3), rng)[:, None]:
         picture = Renderer(task).render(scenes, appearance)[0]
         points = np.array([[0.08, 0.15, 0.04], [-0.1, 0.25, 0.04], [0.1, 0.3, 0.04], [0, 0.4, 0]])
         columns, rows = camera.transform(appearance["projection"][0], points).round().astype(int).T
@@ -40,7 +40,7 @@ def test_the_arm_is_in_view_and_things_cast_shadows(task):
 
 def test_a_picture_depends_on_nothing_but_its_scene_and_appearance(task, rng):
     scenes = draw_scenes(64, task, SceneSettings(obstacles=(0, 5), round_share=0.3), rng)
-    looks, renderer = draw_appearances(64, task, RANDOM_LOOK, rng), Renderer(task)
+    looks, renderer = draw_appearances(64, task, FULL_RANDOMISATION, rng), Renderer(task)
     batch = renderer.render(scenes, looks)
     assert all((renderer.render(scenes[[i]], looks[[i]])[0] == batch[i]).all() for i in range(0, 64, 7))
     assert batch.reshape(64, -1, 3).mean(axis=1).std(axis=0).min() > 20

@@ -12,7 +12,7 @@ import click
 
 from baxter_push.cli import options
 from baxter_push.errors import InputError
-from baxter_push.evaluation.shipped import policy_file, scene_file
+from baxter_push.shipped import policy_file, scene_file
 
 _MOST_FAILURES = 20
 
@@ -26,7 +26,7 @@ _MOST_FAILURES = 20
 def train(out: Path, recipe: str, policy: Path | None, seed: int | None, **given: Any) -> None:
     """Train a policy in the built-in simulator, and score it."""
     config = options.settings(**given, seed=seed, recipe=recipe)
-    from baxter_push.evaluation.training import complete, open_run
+    from baxter_push.learning.training import complete, open_run
 
     words = ["baxter-push", "train", "--out", out.name, "--recipe", recipe, "--seed", str(config.seed)]
     for option, values in (("--policy", [policy]), ("--config", [given["config"]]), ("--set", given["changes"])):

@@ -31,9 +31,9 @@ def rehearse(
 ) -> None:
     """Run the Baxter driver and a policy on fake robots, and report what really happened on them."""
     config = options.settings(**given)
-    from baxter_push.evaluation import rehearsing
-    from baxter_push.evaluation.transferring import in_words
     from baxter_push.policy.policy import Policy
+    from baxter_push.research import rehearsing
+    from baxter_push.sim_to_real.transferring import in_words
 
     found: dict[str, Any] = {}
     if recording:

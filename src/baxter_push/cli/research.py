@@ -13,12 +13,12 @@ import click
 
 from baxter_push.cli import options
 from baxter_push.errors import BaxterPushError, InputError, explained
-from baxter_push.evaluation.experiments.catalogue import EXPERIMENTS, WITH_ARMS, experiment_named
-from baxter_push.evaluation.shipped import policy_file
+from baxter_push.research.experiments.catalogue import EXPERIMENTS, WITH_ARMS, experiment_named
+from baxter_push.shipped import policy_file
 
 _BENCHMARKS = {
-    **dict.fromkeys(("steps", "replay", "decision", "cubes", "transfer", "learning"), "evaluation.bench.python"),
-    "commands": "evaluation.bench.commands",
+    **dict.fromkeys(("steps", "replay", "decision", "cubes", "transfer", "learning"), "research.bench.python"),
+    "commands": "research.bench.commands",
     **dict.fromkeys(("simulated", "fake_robot"), "ros.bench"),
 }
 
@@ -47,10 +47,10 @@ def experiment(
     options.settings(config, given["changes"])
     if given["arms"] and name not in WITH_ARMS:
         raise InputError(f"{name} has no arms to choose from; --arm is for {', '.join(WITH_ARMS)}")
-    from baxter_push.evaluation.experiments.jobs import Runner
-    from baxter_push.evaluation.experiments.report import as_text, write_report
-    from baxter_push.evaluation.experiments.study import Study
     from baxter_push.files import sole_writer
+    from baxter_push.research.experiments.jobs import Runner
+    from baxter_push.research.experiments.report import as_text, write_report
+    from baxter_push.research.experiments.study import Study
 
     given["policy"] = policy_file(given["policy"])
     folder = out or Path("runs", name)
@@ -69,8 +69,8 @@ def experiment(
 def bench(parts: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Time each interface, beside a peer where there is one. With no PARTS, all of them."""
     config, rows = options.settings(**given), []
-    from baxter_push.evaluation.experiments.report import as_text
-    from baxter_push.evaluation.training import hardware
+    from baxter_push.learning.training import hardware
+    from baxter_push.research.experiments.report import as_text
 
     for part in parts or _BENCHMARKS:
         click.echo(f"timing {part}", err=True)
@@ -95,7 +95,7 @@ def play(episodes: int, **given: Any) -> None:
         raise InputError("play needs a terminal to read keys from")
     config = options.settings(**given)
     from baxter_push.evaluation.episodes import scoring_scenes
-    from baxter_push.evaluation.keyboard import drive_by_hand
+    from baxter_push.research.keyboard import drive_by_hand
 
     click.echo(drive_by_hand(scoring_scenes(episodes, config.world, config.seed), config.world, config.seed) or "")
 

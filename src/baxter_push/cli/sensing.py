@@ -86,8 +86,8 @@ def transfer(pairs: Path, out: Path, method: str, policy: Path | None, as_json: 
     from baxter_push.files import claim_new_file
 
     claim_new_file(out)
-    from baxter_push.evaluation import transferring
-    from baxter_push.transfer.pairs import read_pairs
+    from baxter_push.sim_to_real import transferring
+    from baxter_push.sim_to_real.pairs import read_pairs
 
     command = shlex.join(["baxter-push", "transfer", "--pairs", pairs.name, "--out", out.name, "--method", method])
     source = transferring.simulation_policy(policy, config)
@@ -102,7 +102,7 @@ def transfer(pairs: Path, out: Path, method: str, policy: Path | None, as_json: 
 def fork(out: Path, **given: Any) -> None:
     """Write the fork as an STL file for printing, in millimetres."""
     from baxter_push.files import write_atomically
-    from baxter_push.motion.tool_mesh import fork_stl
+    from baxter_push.robot.tool_mesh import fork_stl
 
     options.check_suffix(out, ".stl")
     write_atomically(out, fork_stl(options.settings(**given).task))

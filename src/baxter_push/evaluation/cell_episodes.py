@@ -6,10 +6,10 @@ from typing import Callable, NamedTuple
 
 import numpy as np
 
-from baxter_push.motion.cell import Cell, Truth
-from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.cell.interface import Cell, GroundTruth
 from baxter_push.policy.policy import Decision, Policy
-from baxter_push.task.rules import Outcome, Rules, distance
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.task.rules import Outcome, Rules, distance_to_goal
 
 _LOOKS = 3  # Pictures that show nothing usable before the episode ends. The arm waits meanwhile.
 
@@ -28,7 +28,7 @@ def run_episode(
     cell: Cell,
     policy: Policy,
     rules: Rules,
-    referee: Callable[[], Truth] | None = None,
+    referee: Callable[[], GroundTruth] | None = None,
     watch: Callable[[np.ndarray, Decision], None] = lambda *_: None,
 ) -> Episode:
     """``watch`` sees each picture and decision before the move, and may raise MotionError to end the episode."""
@@ -40,7 +40,7 @@ def run_episode(
                 truth = referee()
                 if truth.collided:
                     return Episode(Outcome.COLLISION.label, "an obstacle was hit", actions, reached)
-                on_target = bool(distance(truth.scenes, "object", "target")[0] < rules.success_radius)
+                on_target = bool(distance_to_goal(truth.scenes)[0] < rules.success_radius)
                 reached = len(actions) if reached is None and on_target else reached
             picture = cell.picture()
             decision = policy.decide(picture)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from baxter_push.evaluation.episodes import Film
+from baxter_push.evaluation.episodes import Recording
 from baxter_push.files import write_atomically
 from baxter_push.task.geometry import ACTION_DIRECTIONS
 
@@ -39,7 +39,7 @@ def annotate(picture: np.ndarray, q: np.ndarray, caption: str = "") -> np.ndarra
     return frame
 
 
-def write_gif(path: Path, films: Iterable[Film]) -> None:
+def write_gif(path: Path, films: Iterable[Recording]) -> None:
     frames, durations = [], []
     for film in films:
         last = len(film.pictures) - 1

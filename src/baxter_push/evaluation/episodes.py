@@ -6,20 +6,21 @@ from typing import Collection, NamedTuple
 
 import numpy as np
 
+from baxter_push.envs.rollout import Played, greedy, play
 from baxter_push.errors import InputError
 from baxter_push.evaluation.scores import Score
 from baxter_push.memory import keep_freed_memory
 from baxter_push.policy.policy import Policy
-from baxter_push.sim.rollout import Played, Viewer, play
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Simulator
+from baxter_push.sim.viewer import Viewer
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.rules import Outcome
 
 _SCORING_STREAM = 1000  # Apart from every stream that training draws from.
 
 
-class Film(NamedTuple):
+class Recording(NamedTuple):
     pictures: list[np.ndarray]
     q: list[np.ndarray]
     outcome: str
@@ -31,7 +32,7 @@ def scoring_scenes(count: int, world: WorldSettings, seed: int) -> np.ndarray:
 
 def play_policy(
     policy: Policy, scenes: np.ndarray, world: WorldSettings, seed: int, filmed: Collection[int] = ()
-) -> tuple[Played, list[Film]]:
+) -> tuple[Played, list[Recording]]:
     """Play every scene, and keep the pictures of the episodes in ``filmed``. The same seed plays the same."""
     if policy.info.view:
         raise InputError("this policy takes its own camera's pictures, which the built-in simulator does not draw")
@@ -46,16 +47,16 @@ def play_policy(
                 reels[episode][0].append(pictures[i].copy())
                 reels[episode][1].append(q[i])
 
-    played = play(viewer.driver(policy.q_values, watch), scenes, world, rng)
+    played = play(greedy(viewer, policy.q_values, watch), scenes, world, rng)
     for episode in reels:
         last = viewer.pictures(played.final[[episode]], np.array([episode]))
         watch(np.array([episode]), last, policy.q_values(last))
-    return played, [Film(*reel, Outcome(played.outcomes[episode]).label) for episode, reel in reels.items()]
+    return played, [Recording(*reel, Outcome(played.outcomes[episode]).label) for episode, reel in reels.items()]
 
 
 def score_policy(
     policy: Policy, scenes: np.ndarray, world: WorldSettings, seed: int, failures: int = 0
-) -> tuple[Score, dict[int, Film]]:
+) -> tuple[Score, dict[int, Recording]]:
     """The score, and films of the first few failures, which are found first and then played again."""
     played, _ = play_policy(policy, scenes, world, seed)
     failed = np.flatnonzero(played.outcomes != Outcome.SUCCESS)[:failures].tolist()
@@ -67,7 +68,7 @@ def midway_scenes(policy: Policy, count: int, world: WorldSettings, seed: int) -
     """Scenes from random moments of the policy's episodes."""
     rng = np.random.default_rng(seed)
     simulator = Simulator(world, scoring_scenes(count, world, seed), rng)
-    drive, moments = Viewer(count, world, rng).driver(policy.q_values), rng.integers(45, size=count)
+    drive, moments = greedy(Viewer(count, world, rng), policy.q_values), rng.integers(45, size=count)
     scenes, running = simulator.scenes.copy(), np.ones(count, bool)
     for step in range(moments.max()):
         running &= (simulator.step(drive(simulator.scenes, np.arange(count))).outcomes == 0) & (step < moments)

@@ -7,10 +7,10 @@ from typing import Callable
 
 import numpy as np
 
+from baxter_push.cell.interface import Cell
 from baxter_push.evaluation.cell_episodes import NOT_LAID_OUT, Episode, run_episode
-from baxter_push.motion.cell import Cell
-from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.policy.policy import Decision, Policy
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.geometry import LEFT, RIGHT
 

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from baxter_push.learning.descent import Descent
+from baxter_push.learning.encoder_labels import as_it_appears, blind, encoder_loss
+from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.settings import Distillation
-from baxter_push.learning.sight import as_it_appears, blind, sight_loss
 from baxter_push.learning.stage import Stage
 from baxter_push.policy.description import describe
 from baxter_push.policy.networks import PixelNetwork
@@ -70,34 +70,34 @@ class DistillationStage(Stage):
         super().__init__(next(student.parameters()).device, rng)
         self.total, self.student, self.renderer = settings.updates, student, Renderer(world.task)
         self._teacher, self._world, self._settings = teacher, world, settings
-        self._descent = Descent([p for p in student.parameters() if p.requires_grad], settings.optimiser)
+        self._optimiser = Optimiser([p for p in student.parameters() if p.requires_grad], settings.optimiser)
         size = _ROUND * settings.optimiser.batch
         self._revisits = int(size * settings.hard_share)
         self.simulator = Simulator(world, size - self._revisits, rng)
         self._hard = _HardScenes(self.simulator.scenes, _HARD_ROUNDS * size)
-        self.parts = {"student": student, "descent": self._descent, "world": self.simulator, "hard": self._hard}
+        self.parts = {"student": student, "descent": self._optimiser, "world": self.simulator, "hard": self._hard}
 
     def appearances(self, count: int) -> np.ndarray:
         return draw_appearances(count, self._world.task, self._world.look, self.rng)
 
     def advance(self) -> None:
-        simulator, rng, task = self.simulator, self.rng, self._world.task
+        simulator, rng, geometry = self.simulator, self.rng, self._world.task
         if not self.done:
             self._stagger()
         revisited = self._hard.scenes.take(rng.integers(len(self._hard.scenes), size=self._revisits))
         scenes = np.concatenate([simulator.scenes, revisited])
         appearances, drawn = self.appearances(len(scenes)), scenes.copy()
         shown = blind(drawn, appearances, _BLIND_SHARE, rng)
-        apparent = as_it_appears(scenes, appearances["projection"], task)
+        apparent = as_it_appears(scenes, appearances["projection"], geometry)
         with torch.no_grad():
             wanted = self._teacher(apparent)
-        truth, shown_here, values = self.tensor(describe(apparent, task)), self.tensor(shown), wanted.clone()
+        truth, shown_here, values = self.tensor(describe(apparent, geometry)), self.tensor(shown), wanted.clone()
         losses = []
         for first in range(min(_ROUND, self.total - self.done)):
             batch = slice(first, None, _ROUND)
             pictures = self.tensor(self.renderer.render(drawn[batch].copy(), appearances[batch].copy()))
             loss, values[batch] = self._assess(pictures, truth[batch], shown_here[batch], wanted[batch])
-            self._descent.step(loss + self.extra_loss(), self.done / self.total)
+            self._optimiser.step(loss + self.extra_loss(), self.done / self.total)
             losses.append(loss.detach())
             self.done += 1
         self.loss = torch.stack(losses).mean().item()
@@ -109,10 +109,10 @@ class DistillationStage(Stage):
     def _assess(self, pictures: Tensor, truth: Tensor, shown: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
         """The loss on a batch, and the values to drive by."""
         settings = self._settings
-        with self._descent.precision():
+        with self._optimiser.precision():
             sight = self.student.eye(pictures)
             values = self.student(pictures, sight) if settings.imitation_weight else wanted
-        loss = sight_loss(self.student.eye, sight, truth, shown)
+        loss = encoder_loss(self.student.eye, sight, truth, shown)
         if settings.imitation_weight:
             ours, theirs = ((q / settings.temperature).log_softmax(1) for q in (values, wanted))
             choice = F.kl_div(ours, theirs, reduction="none", log_target=True).sum(1)

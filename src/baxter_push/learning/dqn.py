@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import nn
 
+from baxter_push.learning.encoder_labels import encoder_loss
 from baxter_push.learning.exploration import exploit_probability, explore
 from baxter_push.learning.observers import StateObserver, World
 from baxter_push.learning.q_learning import QLearner
 from baxter_push.learning.replay import Replay
 from baxter_push.learning.settings import QLearning
-from baxter_push.learning.sight import sight_loss
 from baxter_push.learning.stage import Stage
 from baxter_push.policy.description import KEYPOINTS, describe
 from baxter_push.policy.networks import PixelNetwork
@@ -70,7 +70,7 @@ class DqnStage(Stage):
         super().__init__(next(network.parameters()).device, rng)
         self.total, self.world, self.learner = settings.steps, world, QLearner(network, settings)
         self.replay = Replay(observer.frame, settings)
-        self._observer, self._settings, self._task = observer, settings, rules.task
+        self._observer, self._settings, self._geometry = observer, settings, rules.task
         self._unfinished = _Unfinished(len(world.scenes), rules.rules.max_actions, observer.frame)
         self.parts = {"learner": self.learner, "replay": self.replay, "world": world, "running": self._unfinished}
 
@@ -92,7 +92,7 @@ class DqnStage(Stage):
     def _act(self) -> None:
         world, exploration = self.world, self._settings.exploration
         frames = self._observer.frames(world)
-        with torch.no_grad(), self.learner.descent.precision():
+        with torch.no_grad(), self.learner.optimiser.precision():
             values = self.learner.target(self.tensor(self._observer.observe(frames, self.rng).inputs))
         greedy = values.argmax(1).cpu().numpy()
         exploiting = self.rng.random(len(frames)) < exploit_probability(self.episodes, exploration)
@@ -112,14 +112,14 @@ class DqnStage(Stage):
         batch = self.replay.sample(settings.optimiser.batch, self.rng)
         now, later = (self._observer.observe(frames, self.rng) for frames in (batch.frames, batch.next_frames))
         inputs = self.tensor(now.inputs)
-        with learner.descent.precision():
+        with learner.optimiser.precision():
             targets = learner.targets(self.tensor(batch.gains), self.tensor(batch.discounts), self.tensor(later.inputs))
             sight = network.eye(inputs) if isinstance(network, PixelNetwork) and settings.sight_weight else None
             values = network(inputs) if sight is None else network(inputs, sight)
         loss = total = learner.loss(values, self.tensor(batch.actions), targets)
         if isinstance(network, PixelNetwork) and sight is not None:
             shown = inputs.new_ones((len(inputs), len(KEYPOINTS)), dtype=torch.bool)
-            truth = self.tensor(describe(now.apparent_scenes(self._task), self._task))
-            total = loss + settings.sight_weight * sight_loss(network.eye, sight, truth, shown)
+            truth = self.tensor(describe(now.apparent_scenes(self._geometry), self._geometry))
+            total = loss + settings.sight_weight * encoder_loss(network.eye, sight, truth, shown)
         learner.update(total, self.done / self.total)
         return loss.detach()

@@ -9,7 +9,7 @@ import numpy as np
 from baxter_push.compiled import kernel
 from baxter_push.learning.settings import Exploration
 from baxter_push.task.geometry import ACTION_COUNT, ACTION_DIRECTIONS
-from baxter_push.task.scene import Record, xy
+from baxter_push.task.scene import Record, obstacles_in, xy
 
 # The integral of (cos t, sin t) over a sector of 45 degrees is this times its middle direction.
 _SECTOR = 2 * math.sin(math.pi / 8)
@@ -24,8 +24,8 @@ def exploit_probability(episode: int, settings: Exploration) -> float:
 @kernel
 def _potential(scene: Record, x: float, y: float, sigma: float, skew: float) -> tuple[float, float, float]:
     total, along_x, along_y = 0.0, 0.0, 0.0
-    for i in range(scene.obstacle_count):
-        u, v = (x - scene.obstacles[i].x) / sigma, (y - scene.obstacles[i].y) / sigma
+    for obstacle in obstacles_in(scene):
+        u, v = (x - obstacle.x) / sigma, (y - obstacle.y) / sigma
         normal = math.exp(-(u * u + v * v) / 2) / (2 * math.pi * sigma**2)
         value = normal * (1 + math.erf(skew * v / math.sqrt(2)))
         total += value

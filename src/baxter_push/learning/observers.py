@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from baxter_push.learning.sight import as_it_appears
+from baxter_push.learning.encoder_labels import as_it_appears
 from baxter_push.policy.description import describe
 from baxter_push.sim.appearance import draw_appearances
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Step
-from baxter_push.task.geometry import PICTURE_SIZE, Task
+from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 from baxter_push.task.scene import SCENE
 
 _APPEARANCES = 4096
@@ -34,8 +34,8 @@ class Observation(NamedTuple):
     scenes: np.ndarray
     projections: np.ndarray | None = None  # Of the cameras, if they are not the task's own.
 
-    def apparent_scenes(self, task: Task) -> np.ndarray:
-        return self.scenes if self.projections is None else as_it_appears(self.scenes, self.projections, task)
+    def apparent_scenes(self, geometry: Geometry) -> np.ndarray:
+        return self.scenes if self.projections is None else as_it_appears(self.scenes, self.projections, geometry)
 
 
 class StateObserver:
@@ -43,8 +43,8 @@ class StateObserver:
 
     frame = SCENE
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
 
     def frames(self, world: Any) -> np.ndarray:
         return world.scenes
@@ -53,7 +53,7 @@ class StateObserver:
         """Called between rounds of learning."""
 
     def observe(self, frames: np.ndarray, rng: np.random.Generator) -> Observation:
-        return Observation(describe(frames, self._task), frames)
+        return Observation(describe(frames, self._geometry), frames)
 
 
 class RenderingObserver(StateObserver):
@@ -64,7 +64,7 @@ class RenderingObserver(StateObserver):
         self._look, self._renderer = settings.look, Renderer(settings.task, textured=settings.look.variety > 0)
 
     def shuffle(self, rng: np.random.Generator) -> None:
-        self._appearances = draw_appearances(_APPEARANCES, self._task, self._look, rng)
+        self._appearances = draw_appearances(_APPEARANCES, self._geometry, self._look, rng)
 
     def observe(self, frames: np.ndarray, rng: np.random.Generator) -> Observation:
         appearances = self._appearances.take(rng.integers(_APPEARANCES, size=len(frames)))

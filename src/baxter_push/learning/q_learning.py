@@ -8,15 +8,16 @@ from typing import Any, Literal
 import torch
 from torch import Tensor, nn
 
-from baxter_push.learning.descent import Descent
+from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.settings import QLearning
 
 
 class QLearner:
     def __init__(self, network: nn.Module, settings: QLearning) -> None:
         self.primary, self.target = network, copy.deepcopy(network).requires_grad_(False)
-        self.descent = Descent(network.parameters(), settings.optimiser)
+        self.optimiser = Optimiser(network.parameters(), settings.optimiser)
         self._settings = settings
+        self._parts: dict[str, Any] = {"primary": self.primary, "target": self.target, "descent": self.optimiser}
         self._pairs: tuple[list[Tensor], list[Tensor]] = list(self.target.parameters()), list(network.parameters())
 
     @torch.no_grad()
@@ -33,7 +34,7 @@ class QLearner:
 
     def update(self, loss: Tensor, progress: float) -> None:
         """One step of the primary network."""
-        self.descent.step(loss, progress)
+        self.optimiser.step(loss, progress)
         self.passed("update")
 
     @torch.no_grad()
@@ -43,8 +44,8 @@ class QLearner:
             torch._foreach_lerp_(*self._pairs, self._settings.target_rate)
 
     def state_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name).state_dict() for name in ("primary", "target", "descent")}
+        return {name: part.state_dict() for name, part in self._parts.items()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for name, part in state.items():
-            getattr(self, name).load_state_dict(part)
+            self._parts[name].load_state_dict(part)

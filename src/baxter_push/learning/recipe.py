@@ -8,18 +8,19 @@ import numpy as np
 import torch
 from torch import nn
 
+from baxter_push.envs.rollout import Controller, greedy, play
 from baxter_push.errors import InputError
-from baxter_push.learning.descent import choose_device
 from baxter_push.learning.distillation import DistillationStage, state_teacher
 from baxter_push.learning.dqn import DqnStage
 from baxter_push.learning.observers import CameraObserver, RenderingObserver, StateObserver, World
+from baxter_push.learning.optimiser import choose_device
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.learning.stage import Stage
 from baxter_push.policy.networks import PixelNetwork, StateNetwork
 from baxter_push.policy.policy import ARRIVAL_SHARE, Policy, PolicyInfo
-from baxter_push.sim.rollout import Driver, Viewer, play
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Simulator
+from baxter_push.sim.viewer import Viewer
 from baxter_push.task.generation import draw_scenes
 
 # Makes the world that the learner acts in, when that is a cell and not the built-in simulator.
@@ -118,14 +119,14 @@ class Recipe:
         """The stage's greedy success rate in the built-in simulator, on scenes kept for the purpose."""
         rng, world = self._rng(4), self.settings.world
         network = self._dqn.learner.target if stage is self._dqn else self.network
-        driver: Driver
+        driver: Controller
         if isinstance(network, PixelNetwork):
             viewer = Viewer(len(self._validation), world, rng)
-            driver = viewer.driver(lambda pictures: network(stage.tensor(pictures)).cpu().numpy())
+            driver = greedy(viewer, lambda pictures: network(stage.tensor(pictures)).cpu().numpy())
         else:
             teacher = state_teacher(network, world)
             driver = lambda scenes, _: teacher(scenes).argmax(1).cpu().numpy()  # noqa: E731
-        with torch.no_grad(), self._dqn.learner.descent.precision():
+        with torch.no_grad(), self._dqn.learner.optimiser.precision():
             return play(driver, self._validation, world, rng).success_rate
 
     def start_value(self) -> float:

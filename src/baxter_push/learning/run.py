@@ -10,9 +10,9 @@ from typing import Any, Callable, NamedTuple
 
 from baxter_push.errors import InputError
 from baxter_push.files import write_atomically
-from baxter_push.learning.board import Board, open_board
 from baxter_push.learning.checkpoints import load_checkpoint, save_checkpoint
 from baxter_push.learning.dqn import DqnStage
+from baxter_push.learning.logger import Logger, open_logger
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.learning.stage import Stage
@@ -55,7 +55,7 @@ class Run:
     def work(self, report: Callable[[Progress], None]) -> bool:
         """Train until the end or a stop; return whether it was the end."""
         due = time.monotonic() + _CHECKPOINT_SECONDS
-        with open_board(self.folder / "tensorboard") as board:
+        with open_logger(self.folder / "tensorboard") as board:
             while (stage := self.recipe.stage) and not self._stopping:
                 with self._saving:  # Lets a waiting save go first.
                     pass
@@ -116,7 +116,7 @@ class Run:
             stage.load_state_dict(state["stages"][stage.name])
         self.recipe.network.load_state_dict(state["network"])
 
-    def _advance(self, stage: Stage, board: Board) -> None:
+    def _advance(self, stage: Stage, board: Logger) -> None:
         started, before = time.monotonic(), stage.done
         self.recipe.advance(stage)
 

@@ -34,7 +34,7 @@ class Exploration(Settings):
     floor: Share = Field(default=0.0, description="The share of exploration that is left after K2")
 
 
-class Optimiser(Settings):
+class OptimiserSettings(Settings):
     rate: PositiveFloat = 1e-4
     anneal: bool = Field(default=False, description="Warm the rate up, then let it fall to nothing")
     matrix_rate: NonNegativeFloat = Field(
@@ -59,7 +59,7 @@ class QLearning(Settings):
     target_rate: float = Field(default=1e-3, gt=0, le=1)
     target_follows: Literal["update", "episode"] = Field(default="update", description="When Eq. 12 is applied")
     sight_weight: NonNegativeFloat = Field(default=0.0, description="From pixels: the weight of the eye's own loss")
-    optimiser: Optimiser = Optimiser()
+    optimiser: OptimiserSettings = OptimiserSettings()
     curation: Curation = Curation()
     exploration: Exploration = Exploration()
 
@@ -71,7 +71,7 @@ class Distillation(Settings):
     hard_share: float = Field(
         default=0.25, ge=0, le=0.9, description="Of each batch, from scenes that went wrong before"
     )
-    optimiser: Optimiser = Optimiser(rate=3e-3, anneal=True, matrix_rate=0.01, batch=64)
+    optimiser: OptimiserSettings = OptimiserSettings(rate=3e-3, anneal=True, matrix_rate=0.01, batch=64)
 
 
 class Practice(Settings):

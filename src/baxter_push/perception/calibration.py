@@ -11,10 +11,10 @@ from pydantic import AwareDatetime, Field, field_validator
 from scipy.optimize import minimize_scalar
 
 from baxter_push.errors import CellError, InputError
-from baxter_push.motion.cell import Cloud
+from baxter_push.perception.clouds import Cloud
 from baxter_push.perception.table import apply, find_table, sample
 from baxter_push.settings import Metres, Point, Settings, read_mapping
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 
 _Row = Tuple[Metres, Metres, Metres, Metres]
 _FEWEST_STOPS = 6
@@ -78,11 +78,11 @@ class Calibration(Settings):
         if not np.allclose(table_origin[:2], self.table_origin[:2], atol=1e-4):
             raise InputError(f"the Kinect calibration is stale: robot.table_origin has changed; {REDO}")
 
-    def check_unmoved(self, cloud: Cloud, tool: np.ndarray, task: Task) -> None:
+    def check_unmoved(self, cloud: Cloud, tool: np.ndarray, geometry: Geometry) -> None:
         """Against a corrected cloud. The table shows a tilt or a lift; the fork's stem shows a slide or a turn."""
         plane, ours = find_table(cloud.points)[2], self.pose[2]
         tilt, lift = np.arccos(min(1.0, plane[:3] @ ours[:3])), abs(plane[3] - ours[3])
-        stem = _stem_offset(apply(self.pose, cloud.points), tool, task)
+        stem = _stem_offset(apply(self.pose, cloud.points), tool, geometry)
         slid = self.stem_offset is not None and (stem is None or np.linalg.norm(stem - self.stem_offset) > _MOVED)
         if tilt > _TILTED or lift > _MOVED or slid:
             raise CellError(f"the Kinect calibration is stale: the Kinect, the table or the robot has moved; {REDO}")
@@ -99,7 +99,7 @@ def _nearer(points: np.ndarray, offset: float) -> np.ndarray:
     return points * (1 - points.dtype.type(offset) / points[:, 2:])
 
 
-def solve_calibration(stops: list[Stop], task: Task, table_origin: tuple[float, float, float]) -> Calibration:
+def solve_calibration(stops: list[Stop], geometry: Geometry, table_origin: tuple[float, float, float]) -> Calibration:
     """The table's plane gives three of the pose's numbers and the cube's places the rest.
 
     A depth offset makes everything look larger, so it is whatever makes the distances between the stops come out right.
@@ -126,8 +126,8 @@ def solve_calibration(stops: list[Stop], task: Task, table_origin: tuple[float, 
     if error > _WORST_ERROR:
         raise CellError(f"calibration failed: its error is {1000 * error:.1f} mm; did the cube stay in the fork?")
     clouds = [apply(pose, _nearer(stop.cloud.points, offset)) for stop in stops]
-    stems = [s for points, stop in zip(clouds, stops) if (s := _stem_offset(points, stop.tool, task)) is not None]
-    tops = np.concatenate([_prong_heights(points, stop, task) for points, stop in zip(clouds, stops)])
+    stems = [s for points, stop in zip(clouds, stops) if (s := _stem_offset(points, stop.tool, geometry)) is not None]
+    tops = np.concatenate([_prong_heights(points, stop, geometry) for points, stop in zip(clouds, stops)])
     return Calibration(
         format_version=1,
         made=datetime.datetime.now(datetime.timezone.utc).replace(microsecond=0),
@@ -135,23 +135,25 @@ def solve_calibration(stops: list[Stop], task: Task, table_origin: tuple[float, 
         depth_offset=round(offset, 5),
         error=round(error, 5),
         table_origin=table_origin,
-        table_height=round(table_origin[2] + task.fork.height[1] - _peak(tops), 4) if len(tops) > 50 else None,
+        table_height=round(table_origin[2] + geometry.fork.height[1] - _peak(tops), 4) if len(tops) > 50 else None,
         stem_offset=np.mean(stems, axis=0).round(5).tolist() if len(stems) == len(stops) else None,
     )
 
 
-def _stem_offset(points: np.ndarray, tool: np.ndarray, task: Task) -> np.ndarray | None:
-    height = task.fork.hand_height
-    offsets = points[(points[:, 2] > 0.45 * height) & (points[:, 2] < 0.75 * height), :2] - tool - task.hand_offset[:2]
-    near = offsets[np.linalg.norm(offsets, axis=1) < 2 * task.fork.stem]
+def _stem_offset(points: np.ndarray, tool: np.ndarray, geometry: Geometry) -> np.ndarray | None:
+    height = geometry.fork.hand_height
+    offsets = (
+        points[(points[:, 2] > 0.45 * height) & (points[:, 2] < 0.75 * height), :2] - tool - geometry.hand_offset[:2]
+    )
+    near = offsets[np.linalg.norm(offsets, axis=1) < 2 * geometry.fork.stem]
     return np.median(near, axis=0) if len(near) >= 20 else None
 
 
-def _prong_heights(points: np.ndarray, stop: Stop, task: Task) -> np.ndarray:
+def _prong_heights(points: np.ndarray, stop: Stop, geometry: Geometry) -> np.ndarray:
     """The heights seen over the prong that is clear of the cube."""
-    prong = task.tool_parts["left_prong" if stop.known[0] > stop.tool[0] else "right_prong"]
+    prong = geometry.tool_parts["left_prong" if stop.known[0] > stop.tool[0] else "right_prong"]
     over = (np.abs(points[:, :2] - stop.tool - prong.centre[:2]) < np.add(prong.size[:2], (0.006, 0)) / 2).all(axis=1)
-    return points[over & (np.abs(points[:, 2] - task.fork.height[1]) < 0.02), 2]
+    return points[over & (np.abs(points[:, 2] - geometry.fork.height[1]) < 0.02), 2]
 
 
 def _peak(heights: np.ndarray) -> float:

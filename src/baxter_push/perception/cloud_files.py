@@ -16,9 +16,9 @@ import open3d
 
 from baxter_push.errors import InputError
 from baxter_push.files import check_file
-from baxter_push.motion.cell import Cloud, valid_cloud
+from baxter_push.perception.clouds import Cloud, valid_cloud
 from baxter_push.pictures import open_picture, read_picture
-from baxter_push.sim.kinect import rays
+from baxter_push.task.camera import rays
 
 MAX_POINTS = 10_000_000
 _FORMATS = ("ply", "pcd")

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from baxter_push.motion.cell import Cloud
 from baxter_push.perception import icp
+from baxter_push.perception.clouds import Cloud
 from baxter_push.perception.colours import chroma, role_of
 from baxter_push.perception.settings import Perception
 from baxter_push.perception.squares import QUARTER, fit_square, into_square, reach_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from baxter_push.motion.cell import Cloud
+from baxter_push.perception.clouds import Cloud
 from baxter_push.perception.cubes import Cube
 from baxter_push.perception.table import apply
 

@@ -1,4 +1,4 @@
-"""From clouds to scenes, with a calibrated Kinect; and the routine that calibrates it."""
+"""From clouds to scenes, with a calibrated Kinect."""
 
 from __future__ import annotations
 
@@ -6,20 +6,16 @@ import cv2
 import numpy as np
 
 from baxter_push.errors import CellError
-from baxter_push.motion.carry import Operator, carry, loaded_scene
-from baxter_push.motion.cell import Cell, Cloud
-from baxter_push.perception.calibration import Calibration, Stop, solve_calibration
+from baxter_push.perception.calibration import Calibration
+from baxter_push.perception.clouds import Cloud
 from baxter_push.perception.colours import likeness
 from baxter_push.perception.cubes import Cube, find_cubes
 from baxter_push.perception.settings import Perception
 from baxter_push.perception.squares import reach_of
-from baxter_push.perception.table import apply, find_table
-from baxter_push.perception.units import check_units, units_checked
-from baxter_push.sim.settings import WorldSettings
-from baxter_push.task.geometry import Task
-from baxter_push.task.scene import MAX_OBSTACLES, cube_body, obstacles_of, xy
+from baxter_push.perception.table import apply
+from baxter_push.task.geometry import Geometry
+from baxter_push.task.scene import MAX_OBSTACLES, cube_body, new_scene, object_of, obstacles_of, xy
 
-_MOVES_BETWEEN_STOPS = 6
 _MARGIN = 0.04
 _STRANGER_CELL = 0.01
 
@@ -28,35 +24,16 @@ class LayoutError(CellError):
     """What is on the table is not a scene."""
 
 
-def calibrate(
-    cell: Cell, operator: Operator, world: WorldSettings, settings: Perception, table_origin: tuple[float, float, float]
-) -> Calibration:
-    stops, side = [], world.task.cube
-    for count, (scenes, tool) in enumerate(carry(cell, operator, world)):
-        if count % _MOVES_BETWEEN_STOPS == 0:
-            cloud = cell.cloud()
-            with units_checked(cloud, side, settings):
-                plane_T_kinect = find_table(cloud.points)
-            cubes = find_cubes(cloud, plane_T_kinect, side, settings)
-            if not cubes:
-                check_units(cloud, side, settings)
-            held = [cube for cube in cubes if cube.role == "object"]
-            if len(held) == 1:
-                top = apply(np.linalg.inv(plane_T_kinect), np.array([[held[0].x, held[0].y, side]]))[0]
-                stops.append(Stop(cloud, top, xy(scenes["object"])[0].astype(float), tool))
-    return solve_calibration(stops, world.task, table_origin)
-
-
 class SceneReader:
     """Takes corrected clouds."""
 
-    def __init__(self, calibration: Calibration, task: Task, settings: Perception) -> None:
-        self._pose, self._task, self._settings = calibration.pose, task, settings
-        self._region = np.add([task.surface_x, task.surface_y], (-_MARGIN, _MARGIN))
+    def __init__(self, calibration: Calibration, geometry: Geometry, settings: Perception) -> None:
+        self._pose, self._geometry, self._settings = calibration.pose, geometry, settings
+        self._region = np.add([geometry.surface_x, geometry.surface_y], (-_MARGIN, _MARGIN))
 
     def cubes(self, cloud: Cloud) -> list[Cube]:
         return find_cubes(
-            cloud, self._pose, self._task.cube, self._settings, self._region + np.array([-_MARGIN, _MARGIN])
+            cloud, self._pose, self._geometry.cube, self._settings, self._region + np.array([-_MARGIN, _MARGIN])
         )
 
     def first(self, cloud: Cloud, cubes: list[Cube], tool: np.ndarray) -> np.ndarray:
@@ -73,12 +50,8 @@ class SceneReader:
             ((points[:, :2] > self._region[:, 0]) & (points[:, :2] < self._region[:, 1])).all(axis=1)
         )
         self._refuse_strangers(points[inside], cubes, tool)
-        scenes = loaded_scene(tool, self._task)
-        scenes["target"] = tuple(self._target(points[inside], cloud.colours[inside]))
-        scenes["obstacle_count"] = len(others)
-        scenes["object"] = self._body(objects[0])
-        obstacles_of(scenes[0])[:] = [self._body(cube) for cube in others]
-        return scenes
+        target = self._target(points[inside], cloud.colours[inside])
+        return new_scene(tool, self._body(objects[0]), target, [self._body(cube) for cube in others])
 
     def update(self, predicted: np.ndarray, cubes: list[Cube]) -> tuple[np.ndarray, bool]:
         """The predicted scene with every cube that was seen put right, and whether the object was among them."""
@@ -87,33 +60,34 @@ class SceneReader:
             obstacles = obstacles_of(scenes[0])
             apart = np.linalg.norm(xy(obstacles) - cube[:2], axis=1)
             if cube.role == "object":
-                scenes["object"], seen = self._body(cube), True
-            elif len(apart) and apart.min() < self._task.cube / 2:
+                object_of(scenes)[:] = self._body(cube)
+                seen = True
+            elif len(apart) and apart.min() < self._geometry.cube / 2:
                 obstacles[apart.argmin()] = self._body(cube)
             else:
                 raise LayoutError(f"a cube has appeared at ({cube.x:.2f}, {cube.y:.2f})")
         return scenes, seen
 
     def _body(self, cube: Cube) -> tuple[float, ...]:
-        return cube_body(cube.x, cube.y, cube.yaw, self._task.cube)
+        return cube_body(cube.x, cube.y, cube.yaw, self._geometry.cube)
 
     def _target(self, points: np.ndarray, colours: np.ndarray) -> np.ndarray:
         strength = likeness(colours, self._settings.colours["target"], self._settings.hue_tolerance)
         flat = (strength > strength.max() / 2) & (np.abs(points[:, 2]) < 0.01)
         marks = points[flat, :2]
         if len(marks) >= 30:
-            marks = marks[np.linalg.norm(marks - np.median(marks, axis=0), axis=1) < self._task.target]
-        if len(marks) < 30 or np.abs(np.sqrt(12 * marks.var(axis=0)) / self._task.target - 1).max() > 0.2:
+            marks = marks[np.linalg.norm(marks - np.median(marks, axis=0), axis=1) < self._geometry.target]
+        if len(marks) < 30 or np.abs(np.sqrt(12 * marks.var(axis=0)) / self._geometry.target - 1).max() > 0.2:
             raise LayoutError("the whole target is not in view; check that nothing hides it, and perception.colours")
         return marks.mean(axis=0)
 
     def _refuse_strangers(self, points: np.ndarray, cubes: list[Cube], tool: np.ndarray) -> None:
         """The twin knows only cubes, so it could not keep the arm clear of anything else."""
-        task = self._task
-        points = points[(points[:, 2] > 0.3 * task.cube) & (points[:, 2] < 0.8 * task.fork.hand_height)]
+        geometry = self._geometry
+        points = points[(points[:, 2] > 0.3 * geometry.cube) & (points[:, 2] < 0.8 * geometry.fork.hand_height)]
         for pose, reach in [
-            (np.array([*tool, 0.0]), task.fork.pocket),
-            *((np.array(c[:3]), 0.75 * task.cube) for c in cubes),
+            (np.array([*tool, 0.0]), geometry.fork.pocket),
+            *((np.array(c[:3]), 0.75 * geometry.cube) for c in cubes),
         ]:
             points = points[reach_of(points, pose) > reach]
         edges = [np.arange(low, high + _STRANGER_CELL, _STRANGER_CELL) for low, high in self._region]

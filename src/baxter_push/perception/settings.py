@@ -7,7 +7,7 @@ from typing import Dict, Optional
 from pydantic import Field, PositiveFloat
 
 from baxter_push.settings import Colour, Settings
-from baxter_push.task import geometry
+from baxter_push.task.palette import PALETTE
 
 
 class Perception(Settings):
@@ -16,10 +16,10 @@ class Perception(Settings):
     )
     colours: Dict[str, Colour] = Field(
         default={
-            "object": geometry.OBJECT_COLOUR,
-            "obstacle": geometry.OBSTACLE_COLOUR,
-            "target": geometry.TARGET_COLOUR,
-            "distractor": geometry.DISTRACTOR_COLOUR,
+            "object": PALETTE.object,
+            "obstacle": PALETTE.obstacle,
+            "target": PALETTE.target,
+            "distractor": PALETTE.distractor,
         },
         description="Each role's RGB, from 0 to 1. Only the hue matters",
     )

@@ -8,7 +8,7 @@ from typing import Iterator
 import numpy as np
 
 from baxter_push.errors import BaxterPushError, InputError
-from baxter_push.motion.cell import Cloud
+from baxter_push.perception.clouds import Cloud
 from baxter_push.perception.cubes import find_cubes
 from baxter_push.perception.settings import Perception
 from baxter_push.perception.table import find_table

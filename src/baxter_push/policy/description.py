@@ -11,7 +11,7 @@ from __future__ import annotations
 import numpy as np
 
 from baxter_push.compiled import kernel
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import Record, bodies_of
 from baxter_push.task.shapes import outline_gaps
 
@@ -25,9 +25,9 @@ PROBES = np.array([(x, y) for y in ROWS for x in COLUMNS], np.float32)
 DESCRIPTION_SIZE = POSITIONS + len(PROBES)
 
 
-def describe(scenes: np.ndarray, task: Task) -> np.ndarray:
+def describe(scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
     """Shape (n, DESCRIPTION_SIZE), float32."""
-    return _describe(scenes, bodies_of(task.loaded_outline), *np.ascontiguousarray(PROBES.T))
+    return _describe(scenes, bodies_of(geometry.loaded_outline), *np.ascontiguousarray(PROBES.T))
 
 
 @kernel

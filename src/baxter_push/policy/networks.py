@@ -9,9 +9,9 @@ from torch.nn import functional as F
 
 from baxter_push.policy.architecture import Architecture
 from baxter_push.policy.description import CLOSE, COLUMNS, DESCRIPTION_SIZE, POSITIONS, PROBES, ROWS
-from baxter_push.policy.eye import Eye, Sight, as_channels
+from baxter_push.policy.encoder import Encoding, KeypointEncoder, as_channels
 from baxter_push.policy.strided import StridedConvolutions
-from baxter_push.task.geometry import ACTION_COUNT, Task
+from baxter_push.task.geometry import ACTION_COUNT, Geometry
 
 _SQUEEZE_ROWS = (1, 4, 7)
 _ADVANTAGE_SCALE = 0.25  # Actions differ in value far less than states do.
@@ -58,9 +58,12 @@ class StateNetwork(nn.Module):
     probe_x: Tensor
     read: Tensor
 
-    def __init__(self, task: Task, hidden: int) -> None:
+    def __init__(self, geometry: Geometry, hidden: int) -> None:
         super().__init__()
-        self._middle, self._half_width = sum(task.surface_x) / 2, (task.surface_x[1] - task.surface_x[0]) / 2
+        self._middle, self._half_width = (
+            sum(geometry.surface_x) / 2,
+            (geometry.surface_x[1] - geometry.surface_x[0]) / 2,
+        )
         self.register_buffer("probe_x", torch.tensor(PROBES[:, 0]), persistent=False)
         columns = np.abs(np.arange(len(PROBES)) % len(COLUMNS) - len(COLUMNS) // 2)
         read = np.flatnonzero((columns % 3 == 0) | ((columns < 5) & (PROBES[:, 1] < 0.05)))
@@ -100,17 +103,17 @@ class PixelNetwork(nn.Module):
     their own, and their eye only tells whether the cube has arrived and whether the scene can be made out.
     """
 
-    def __init__(self, task: Task, architecture: Architecture) -> None:
+    def __init__(self, geometry: Geometry, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = architecture
         width, hidden = architecture.channels, architecture.hidden
-        self.eye = Eye(task, width)
+        self.eye = KeypointEncoder(geometry, width)
         self.convolutions: nn.Module | None
         self.head: nn.Module
         if architecture.kind == "keypoint":
             size = DESCRIPTION_SIZE
             self.convolutions = None
-            self.head = StateNetwork(task, hidden)
+            self.head = StateNetwork(geometry, hidden)
         elif architecture.kind == "strided":
             self.convolutions = StridedConvolutions(width)
             size = self.convolutions.size
@@ -135,7 +138,7 @@ class PixelNetwork(nn.Module):
             return self.convolutions.feature_maps(pictures)
         return self.convolutions(as_channels(pictures))
 
-    def forward(self, pictures: Tensor, sight: Sight | None = None) -> Tensor:
+    def forward(self, pictures: Tensor, sight: Encoding | None = None) -> Tensor:
         """Pass the eye's ``sight`` of these pictures if it is already known."""
         if self.convolutions is None:
             features = (sight or self.eye(pictures)).description

@@ -19,7 +19,7 @@ from baxter_push.policy.networks import PixelNetwork
 from baxter_push.policy.tensor_files import read_tensors, write_tensors
 from baxter_push.policy.view import View, Warp, warped
 from baxter_push.settings import Length, Settings
-from baxter_push.task.geometry import PICTURE_SIZE, Task
+from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
 ARRIVAL_SHARE = 0.8  # Of the success radius, so that the eye's error cannot end an episode short of it.
@@ -28,7 +28,7 @@ _OUTPUTS = ["q", "arrived", "visible"]
 
 
 class PolicyInfo(Settings):
-    task: Task
+    task: Geometry
     network: Architecture
     arrival_radius: Length
     command: str
@@ -68,12 +68,12 @@ class Policy:
         self._centre_share = 1.0
 
     @classmethod
-    def load(cls, path: Path | str | None = None, task: Task | None = None) -> Policy:
-        """The policy at ``path``, or the shipped one. It is refused if it was made for another ``task``."""
+    def load(cls, path: Path | str | None = None, geometry: Geometry | None = None) -> Policy:
+        """The policy at ``path``, or the shipped one. It is refused if it was made for another ``geometry``."""
         path = Path(path or SHIPPED)
         header, tensors = read_tensors(path, "policy", POLICY_VERSION, POLICY_LIMIT_MB)
         info = PolicyInfo.parse(header, str(path))
-        differences = info.task.differences(task) if task else []
+        differences = info.task.differences(geometry) if geometry else []
         if differences:
             raise InputError(f"{path} was made for another geometry: its task.{'; its task.'.join(differences)}")
         network = PixelNetwork(info.task, info.network)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xml.etree import ElementTree
 
-from baxter_push.motion.robot_model import BAXTER_PACKAGE, baxter_folder, baxter_urdf
+from baxter_push.robot.model import BAXTER_PACKAGE, baxter_folder, baxter_urdf
 
 
 def rethink_urdf() -> str:

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from baxter_push.motion.robot_link import USUAL_SPEED_RATIO
 from baxter_push.rehearsal.traits import Traits
+from baxter_push.robot.link import USUAL_SPEED_RATIO
 
 TICK = 0.01
 ENCODER_STEP = 2 * np.pi / 2**14

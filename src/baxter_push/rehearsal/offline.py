@@ -7,19 +7,19 @@ from typing import Callable
 
 import numpy as np
 
-from baxter_push.motion.camera_watch import check_light
-from baxter_push.motion.cell import Cloud, valid_cloud
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.planning import IkPlanner
-from baxter_push.motion.robot_link import SPEED_RATIO, Clock, RobotState
-from baxter_push.motion.robot_mover import RobotMover
-from baxter_push.motion.settings import Robot
-from baxter_push.motion.streaming import StreamingDriver
-from baxter_push.motion.table_top import Plane
+from baxter_push.cell.camera_watch import check_light
+from baxter_push.perception.clouds import Cloud, valid_cloud
 from baxter_push.rehearsal import depth_camera
 from baxter_push.rehearsal.joints import TICK
 from baxter_push.rehearsal.robot import FakeRobot
 from baxter_push.rehearsal.webcam import BUFFERED_FRAMES, FRAME_SECONDS, Webcam
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.link import SPEED_RATIO, Clock, RobotState
+from baxter_push.robot.planning import IkPlanner
+from baxter_push.robot.robot_mover import RobotMover
+from baxter_push.robot.settings import Robot
+from baxter_push.robot.streaming import StreamingDriver
+from baxter_push.robot.table_top import Plane
 from baxter_push.sim.settings import WorldSettings
 
 _REMEMBERED_TICKS = 100
@@ -83,7 +83,7 @@ class OfflineRobot(Clock):
 
 
 class OfflineCell:
-    """A motion.cell.Cell. Its driver knows the robot only by what it reports.
+    """A cell.interface.Cell. Its driver knows the robot only by what it reports.
 
     Args:
         world: The task, its physics and its scenes.
@@ -101,7 +101,7 @@ class OfflineCell:
         urdf: str | None = None,
         table: Plane | str = "the table's height has not been measured",
     ) -> None:
-        self._task = world.task
+        self._geometry = world.task
         self._settings = settings
         self._rng = np.random.default_rng([seed, 4003])
         self._seed = seed
@@ -139,7 +139,7 @@ class OfflineCell:
         return self.tool
 
     def picture(self) -> np.ndarray:
-        self._webcam = self._webcam or Webcam(self._task, self._seed)
+        self._webcam = self._webcam or Webcam(self._geometry, self._seed)
         stamp = np.ceil(max(self._fresh_after, self.link.now()) / FRAME_SECONDS) * FRAME_SECONDS
         self.wait(stamp - self.link.now())
         seconds = self.link.now() - self._last_frame
@@ -152,4 +152,4 @@ class OfflineCell:
     def cloud(self) -> Cloud:
         self.wait(self._settings.kinect_latency)
         scenes = self.link.scenes_before(depth_camera.LATENCY)
-        return valid_cloud(*depth_camera.take_cloud(scenes, self._task, self._rng))
+        return valid_cloud(*depth_camera.take_cloud(scenes, self._geometry, self._rng))

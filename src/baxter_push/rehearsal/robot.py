@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baxter_push.motion.builtin_table import BuiltinTable
-from baxter_push.motion.carry import loaded_scene
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.settings import Robot
+from baxter_push.cell.builtin_table import BuiltinTable
 from baxter_push.rehearsal.description import rethink_urdf
 from baxter_push.rehearsal.joints import TICK, Joints, encoder_readings
 from baxter_push.rehearsal.traits import draw_traits
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.settings import Robot
 from baxter_push.sim.labs import lab_named
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.generation import draw_scenes
+from baxter_push.task.scene import loaded_scene, new_scene, object_of, place, target_of, xy
 
 UNTUCKED = np.array([-0.08, -1.0, -1.19, 1.94, 0.67, 1.03, -0.5])
 TUCKED = np.array([-1.0, -2.07, 3.0, 2.55, 0.0, 0.01, 0.0])
@@ -103,8 +103,8 @@ class FakeRobot:
         """As an operator would: a new scene or, if ``loaded``, just the target and the cube in the fork."""
         scenes = self._drawn_scene()
         if loaded:
-            scenes["object"] = loaded_scene(self.arm.tool(self.angles)[:2], self._world.task)["object"]
-            scenes["obstacle_count"] = 0
+            held = loaded_scene(self.arm.tool(self.angles), self._world.task)
+            scenes = new_scene(xy(scenes["tool"]), object_of(held), xy(target_of(scenes)))
         self.table.set_scene(scenes, self.angles)
 
     def command(self, goal: np.ndarray) -> None:
@@ -161,7 +161,7 @@ class FakeRobot:
 
     def _drawn_scene(self) -> np.ndarray:
         scenes = draw_scenes(1, self._world.task, self._world.scenes, self._scene_rng)
-        scenes["tool"] = tuple(self.arm.tool(self.angles)[:2])
+        place(scenes["tool"], self.arm.tool(self.angles)[:2])
         return scenes
 
     def _sink(self) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baxter_push.motion.table_top import Plane
+from baxter_push.robot.table_top import Plane
 
 # For s0, s1, e0, e1, w0, w1 and w2, in seconds and radians.
 _DELAY = np.array([0.15, 0.13, 0.04, 0.04, 0.01, 0.02, 0.02])

@@ -10,7 +10,7 @@ from baxter_push.sim.appearance import plain_appearance
 from baxter_push.sim.labs import lab_named
 from baxter_push.sim.renderer import Renderer
 from baxter_push.task import camera
-from baxter_push.task.geometry import PICTURE_SIZE, Task
+from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 from baxter_push.task.scene import bodies_of
 
 SIZE = (640, 480)
@@ -36,20 +36,20 @@ class Webcam:
     """It has a wider view than the task's camera, a lens that distorts, noise, and automatic exposure.
 
     Args:
-        task: Gives the place that the camera was aimed from.
+        geometry: Gives the place that the camera was aimed from.
         seed: Draws its error in that, its lens and the room's light.
     """
 
-    def __init__(self, task: Task, seed: int) -> None:
+    def __init__(self, geometry: Geometry, seed: int) -> None:
         self._rng = rng = np.random.default_rng([seed, 4002])
-        position = task.camera.position + rng.uniform(-_MISPLACED, _MISPLACED, 3)
-        aim = task.camera.aim + rng.uniform(-_MISPLACED, _MISPLACED, 3) * (1, 1, 0)
+        position = geometry.camera.position + rng.uniform(-_MISPLACED, _MISPLACED, 3)
+        aim = geometry.camera.aim + rng.uniform(-_MISPLACED, _MISPLACED, 3) * (1, 1, 0)
         rotation = camera.look_at(position, aim, rng.uniform(-_ROLL, _ROLL))
         matrix = camera.intrinsics(_FIELD_OF_VIEW, *SIZE)
         canvas = matrix.copy()
         canvas[:2, 2] = (PICTURE_SIZE * np.array(_TILES) - 1) / 2
-        self._tiles = _tiled(_room(task), camera.compose(canvas, rotation, position), position)
-        self._renderer = Renderer(task, textured=False)
+        self._tiles = _tiled(_room(geometry), camera.compose(canvas, rotation, position), position)
+        self._renderer = Renderer(geometry, textured=False)
         distortion = np.array([*(rng.uniform(*span) for span in _RADIAL), 0.0, 0.0])
         pixels = np.stack(np.meshgrid(*map(np.arange, SIZE)), axis=-1).astype(np.float32)
         sources = cv2.undistortPoints(pixels.reshape(-1, 1, 2), matrix, distortion, P=canvas).reshape(pixels.shape)
@@ -81,10 +81,10 @@ class Webcam:
         return self._drawn[1]
 
 
-def _room(task: Task) -> np.ndarray:
+def _room(geometry: Geometry) -> np.ndarray:
     """The stand-in lab's colours, side light and clutter, which no training has seen."""
-    lab = lab_named("similar", task)
-    room = plain_appearance(task)
+    lab = lab_named("similar", geometry)
+    room = plain_appearance(geometry)
     room["table_colour"] = _WOOD
     room["object_colour"] = lab.object_colour
     room["obstacle_colours"] = lab.obstacle_colour

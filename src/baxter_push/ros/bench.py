@@ -13,9 +13,9 @@ import rospy
 from std_srvs.srv import Empty
 
 from baxter_push.config import Config
-from baxter_push.evaluation.bench.timing import Row, seconds_for
-from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.policy.policy import Policy
+from baxter_push.research.bench.timing import Row, seconds_for
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.baxter.fake import FakeBaxter
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.gazebo.server import gazebo_ros_plugin

@@ -16,14 +16,15 @@ import rospy
 from sensor_msgs.msg import Image, PointCloud2
 from std_srvs.srv import Trigger
 
+from baxter_push.cell.interface import GroundTruth
 from baxter_push.errors import CellError, InputError
-from baxter_push.motion.cell import Cloud, Truth
-from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.msg import PushAction, PushGoal
+from baxter_push.perception.clouds import Cloud
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.messages import from_cloud, from_image
 from baxter_push.ros.subscriptions import Newest, without_delay
 from baxter_push.srv import GetScene, Home, Look, MeasureTable, Reserve, SetScene
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene_files import scene_to_json, unchecked_scenes
 
 _START_SECONDS = 180.0
@@ -38,11 +39,11 @@ _TABLE_SECONDS = 600.0
 
 
 class CellClient:
-    """It implements motion.cell.SimulatedCell; on a real cell the scene methods fail.
+    """It implements cell.interface.SimulatedCell; on a real cell the scene methods fail.
 
     Args:
         namespace: The cell's.
-        task: Its task.
+        geometry: Its task.
         alive: The cell is waited for as long as this says that it may yet start.
 
     Attributes:
@@ -50,9 +51,9 @@ class CellClient:
         simulated: False unless the cell says that it is.
     """
 
-    def __init__(self, namespace: str, task: Task, alive: Callable[[], bool] = lambda: True) -> None:
+    def __init__(self, namespace: str, geometry: Geometry, alive: Callable[[], bool] = lambda: True) -> None:
         self._space = namespace.rstrip("/")
-        self._task = task
+        self._geometry = geometry
         self._clouds: Newest | None = None
         without_delay(f"{self._space}/push")
         self._pushes = actionlib.ActionClient(f"{self._space}/push", PushAction)
@@ -192,10 +193,10 @@ class CellClient:
             raise MotionError(Fault(answer.fault), answer.message)
         self._fresh_after = answer.fresh_after
 
-    def truth(self) -> Truth:
+    def ground_truth(self) -> GroundTruth:
         answer = self._call("get_scene", GetScene)
-        return Truth(
-            unchecked_scenes([("scene", json.loads(answer.scene))], self._task), answer.collided, answer.untouched
+        return GroundTruth(
+            unchecked_scenes([("scene", json.loads(answer.scene))], self._geometry), answer.collided, answer.untouched
         )
 
     def _call(self, name: str, kind: type, *arguments: Any, seconds: float = _CALL_SECONDS) -> Any:

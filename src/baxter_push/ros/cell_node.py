@@ -9,12 +9,12 @@ import rospy
 
 from baxter_push.config import Config
 from baxter_push.errors import InputError
-from baxter_push.motion.faults import Fault
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.mover import Mover
-from baxter_push.motion.robot_model import baxter_urdf
-from baxter_push.motion.safety import check_reach
 from baxter_push.policy.header import lab_of
+from baxter_push.robot.faults import Fault
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.model import baxter_urdf
+from baxter_push.robot.mover import Mover
+from baxter_push.robot.safety import check_reach
 from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
 from baxter_push.ros.planners import make_planner
 from baxter_push.ros.push_server import PushServer
@@ -25,7 +25,7 @@ _ROBOTS = ("baxter", "rehearsal")
 
 def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, dict[str, Any]]:
     """It holds no publisher on any topic of a real robot."""
-    from baxter_push.motion.builtin_table import BuiltinTable
+    from baxter_push.cell.builtin_table import BuiltinTable
     from baxter_push.ros.cells.gazebo import GazeboTable
     from baxter_push.ros.cells.simulated import SceneServices, SimulatedSensors, Table
     from baxter_push.sim.labs import lab_named

@@ -12,14 +12,14 @@ import rosgraph
 import rospy
 from sensor_msgs.msg import Image, JointState, PointCloud2
 
+from baxter_push.cell.camera_watch import check_light
 from baxter_push.config import Config
 from baxter_push.errors import CellError, InputError
-from baxter_push.motion.camera_watch import check_light
-from baxter_push.motion.collisions import Collisions
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.safety import check_reach
-from baxter_push.motion.table_top import TableRecord
 from baxter_push.policy.policy import Policy
+from baxter_push.robot.collisions import Collisions
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.safety import check_reach
+from baxter_push.robot.table_top import TableRecord
 from baxter_push.ros.baxter.identity import (
     JOINT_STATES,
     KINECT_FILE,

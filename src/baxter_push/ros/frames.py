@@ -8,7 +8,7 @@ import rospy
 from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
-from baxter_push.motion.kinematics import TABLE_R_HAND, Arm
+from baxter_push.robot.kinematics import TABLE_R_HAND, Arm
 from baxter_push.ros.messages import header, to_transform
 
 CAMERA_FRAME, KINECT_FRAME = "push_camera_optical_frame", "kinect2_ir_optical_frame"

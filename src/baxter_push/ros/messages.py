@@ -12,7 +12,7 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
 from baxter_push.errors import CellError
-from baxter_push.motion.cell import Cloud
+from baxter_push.perception.clouds import Cloud
 
 _BRIDGE = cv_bridge.CvBridge()
 _COLOUR_ENCODINGS = ("rgb", "bgr", "bayer", "yuv")

@@ -11,12 +11,12 @@ import numpy as np
 import rospy
 from geometry_msgs.msg import PoseStamped
 
-from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.kinematics import TABLE_R_HAND, Arm, parent_joint
-from baxter_push.motion.planning import WAYPOINT_SPACING
-from baxter_push.motion.robot_mover import OVERTRAVEL
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.kinematics import TABLE_R_HAND, Arm, parent_joint
+from baxter_push.robot.planning import WAYPOINT_SPACING
+from baxter_push.robot.robot_mover import OVERTRAVEL
 from baxter_push.ros.messages import header, to_pose
-from baxter_push.task.geometry import Box, Task
+from baxter_push.task.geometry import Box, Geometry
 
 GROUP = "push_arm"
 _TABLE_MARGIN = 0.1
@@ -58,7 +58,7 @@ class MoveItPlanner:
 
     name = "moveit"
 
-    def __init__(self, arm: Arm, task: Task) -> None:
+    def __init__(self, arm: Arm, geometry: Geometry) -> None:
         import moveit_commander
         from moveit_msgs import msg, srv
 
@@ -67,21 +67,23 @@ class MoveItPlanner:
         self._group = moveit_commander.MoveGroupCommander(GROUP, f"{space}robot_description", space, _START_SECONDS)
         self._group.set_pose_reference_frame("base")
         self._validity = rospy.ServiceProxy("check_state_validity", srv.GetStateValidity)
-        self._furnish(moveit_commander.PlanningSceneInterface(space, synchronous=True), task)
+        self._furnish(moveit_commander.PlanningSceneInterface(space, synchronous=True), geometry)
 
-    def _furnish(self, scene: Any, task: Task) -> None:
+    def _furnish(self, scene: Any, geometry: Geometry) -> None:
         arm, now = self._arm, rospy.Time(0)
-        xs, ys = np.add([task.surface_x, task.surface_y], (-_TABLE_MARGIN, _TABLE_MARGIN))
+        xs, ys = np.add([geometry.surface_x, geometry.surface_y], (-_TABLE_MARGIN, _TABLE_MARGIN))
         # MoveIt cannot plan into or out of contact, so its table lies below where the real one is felt for.
         top = -arm.robot.table_uncertainty - OVERTRAVEL - _TABLE_SLACK
         table = Box.spanning(tuple(xs), tuple(ys), (top - _TABLE_THICKNESS, top))
         pose = to_pose(np.add(table.centre, arm.robot.table_origin), np.eye(3))
         scene.add_box("table", PoseStamped(header(now, "base"), pose), table.size)
         touching = [frame.name for frame in arm.whole.frames if "wrist" in frame.name or "hand" in frame.name]
-        for name, box in task.tool_parts.items():
+        for name, box in geometry.tool_parts.items():
             pose = to_pose(arm.hand_to_tool + TABLE_R_HAND.T @ box.centre, TABLE_R_HAND.T)
             scene.attach_box(arm.hand_link, name, PoseStamped(header(now, arm.hand_link), pose), box.size, touching)
-        if "table" not in scene.get_known_object_names() or set(task.tool_parts) - set(scene.get_attached_objects()):
+        if "table" not in scene.get_known_object_names() or set(geometry.tool_parts) - set(
+            scene.get_attached_objects()
+        ):
             raise MotionError(Fault.LINK_LOST, "MoveIt did not take the table and the tool into its planning scene")
 
     def _state(self, joints: np.ndarray) -> Any:

@@ -9,8 +9,8 @@ import rospy
 
 from baxter_push.config import Config
 from baxter_push.errors import CellError
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.planning import IkPlanner, Planner
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.planning import IkPlanner, Planner
 from baxter_push.ros import processes
 from baxter_push.ros.moveit_planner import MoveItPlanner, semantic_description
 from baxter_push.settings import read_mapping

@@ -20,9 +20,9 @@ from baxter_push.errors import BaxterPushError
 from baxter_push.evaluation.cell_episodes import Episode, run_episode
 from baxter_push.evaluation.drawing import annotate
 from baxter_push.evaluation.robot_episodes import run_on_robot
-from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.msg import EpisodeOutcome, PushActionGoal, PushActionResult
 from baxter_push.policy.policy import Decision, Policy
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.baxter.sdk import import_sdk
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.messages import to_image
@@ -98,9 +98,9 @@ class PolicyNode:
         if not cell.simulated:
             cell.prepare_rehearsal(rospy.loginfo)
             return run_on_robot(cell, self._policy, self._config.world, self._show)
-        truth = cell.truth()
+        truth = cell.ground_truth()
         cell.set_scene(truth.scenes if truth.untouched else None)
-        return run_episode(cell, self._policy, self._config.rules, cell.truth, self._show)
+        return run_episode(cell, self._policy, self._config.rules, cell.ground_truth, self._show)
 
     def _show(self, picture: np.ndarray, decision: Decision) -> None:
         self._publish(self._values, Float32MultiArray(data=decision.q.tolist()))

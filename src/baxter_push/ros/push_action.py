@@ -9,10 +9,10 @@ from typing import Any, Callable, NamedTuple
 import actionlib
 import rospy
 
-from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.mover import Watch
-from baxter_push.motion.stops import Gate, Request
 from baxter_push.msg import MoveResult, PushAction, PushFeedback, PushResult
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.mover import Watch
+from baxter_push.robot.stops import Gate, Request
 from baxter_push.ros.node import caller_of
 from baxter_push.ros.subscriptions import without_delay
 

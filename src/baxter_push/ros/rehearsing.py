@@ -9,8 +9,8 @@ from typing import Any, Iterator
 import numpy as np
 
 from baxter_push.config import Config
-from baxter_push.evaluation.rehearsing import play, summary
 from baxter_push.policy.policy import Policy
+from baxter_push.research.rehearsing import play, summary
 from baxter_push.ros.baxter.fake import FakeBaxter
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.scoring import private_cell, private_master

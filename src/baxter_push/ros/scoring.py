@@ -17,7 +17,7 @@ import rospy
 from baxter_push.config import Config
 from baxter_push.errors import CellError
 from baxter_push.evaluation.cell_scoring import score_in_cell
-from baxter_push.evaluation.episodes import Film
+from baxter_push.evaluation.episodes import Recording
 from baxter_push.evaluation.scores import Score
 from baxter_push.policy.policy import Policy
 from baxter_push.ros import processes
@@ -73,7 +73,7 @@ def private_cell(kind: str, config: Config) -> Iterator[CellClient]:
 
 def score_in_gazebo(
     policy: Policy, scenes: np.ndarray, config: Config, failures: int = 0
-) -> tuple[Score, dict[int, Film], dict[str, float]]:
+) -> tuple[Score, dict[int, Recording], dict[str, float]]:
     if config.cell.lab == "auto":
         config = config.overlaid({"cell": {"lab": policy.info.notes.get("lab") or "plain"}})
     with private_cell("gazebo", config) as cell:

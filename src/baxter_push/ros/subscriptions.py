@@ -11,7 +11,7 @@ import rosgraph
 import rospy
 from rospy.impl.tcpros import get_tcpros_handler
 
-from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.robot.faults import Fault, MotionError
 
 BIG_BUFFER = 1 << 27  # With a buffer smaller than a message, queue_size=1 delivers ever older ones.
 _FULL_FRAME_RATE = 30

@@ -13,11 +13,11 @@ import rospy
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger, TriggerResponse
 
+from baxter_push.envs.cell_world import CellWorld
 from baxter_push.errors import InputError
-from baxter_push.evaluation.cell_world import CellWorld
-from baxter_push.evaluation.training import complete, open_run
 from baxter_push.learning.recipe import WorldMaker
 from baxter_push.learning.run import POLICY_FILE, Progress, Run
+from baxter_push.learning.training import complete, open_run
 from baxter_push.msg import TrainingProgress
 from baxter_push.policy.policy import Policy
 from baxter_push.policy.view import View, Warp, warped

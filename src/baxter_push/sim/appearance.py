@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from baxter_push.sim.settings import Look
+from baxter_push.sim.settings import Randomisation
 from baxter_push.sim.textures import GRAIN_SIZE, TEXTURE_COUNT, TEXTURE_SIZE
-from baxter_push.task import camera, geometry
-from baxter_push.task.geometry import PICTURE_SIZE, Task
+from baxter_push.task import camera
+from baxter_push.task.geometry import PICTURE_SIZE, Geometry
+from baxter_push.task.palette import PALETTE
 from baxter_push.task.scene import BODY, MAX_DISTRACTORS, MAX_OBSTACLES
 
 ARM_LINKS = 5
@@ -62,17 +63,20 @@ _ARM = [
 _PLAIN_SHARE = 0.08
 
 
-def plain_appearance(task: Task) -> np.ndarray:
+def plain_appearance(geometry: Geometry) -> np.ndarray:
     """A grey table, evenly lit, from the task's camera. Shape (1,)."""
     plain = np.zeros(1, APPEARANCE)
-    set_projection(plain, camera.projection_of(task.camera))
+    set_projection(plain, camera.projection_of(geometry.camera))
     plain["light"] = np.array([0.3, 0.4, 1.0]) / np.sqrt(1.25)
     plain["ambient"], plain["shadow"], plain["shadow_softness"], plain["edge_softness"] = 0.55, 0.2, 1.5, 1.0
-    plain["table_colour"], plain["floor_colour"] = geometry.TABLE_COLOUR, 0.3
-    plain["table_x"], plain["table_y"] = np.add(task.surface_x, (-0.35, 0.35)), np.add(task.surface_y, (-0.3, 0.2))
-    plain["object_colour"], plain["obstacle_colours"] = geometry.OBJECT_COLOUR, geometry.OBSTACLE_COLOUR
-    plain["target_colour"], plain["tool_colour"] = geometry.TARGET_COLOUR, geometry.TOOL_COLOUR
-    plain["distractor_colours"], plain["arm"], plain["gain"] = geometry.DISTRACTOR_COLOUR, _ARM, 1.0
+    plain["table_colour"], plain["floor_colour"] = PALETTE.table, 0.3
+    plain["table_x"], plain["table_y"] = (
+        np.add(geometry.surface_x, (-0.35, 0.35)),
+        np.add(geometry.surface_y, (-0.3, 0.2)),
+    )
+    plain["object_colour"], plain["obstacle_colours"] = PALETTE.object, PALETTE.obstacle
+    plain["target_colour"], plain["tool_colour"] = PALETTE.target, PALETTE.tool
+    plain["distractor_colours"], plain["arm"], plain["gain"] = PALETTE.distractor, _ARM, 1.0
     return plain
 
 
@@ -80,15 +84,15 @@ def set_projection(appearances: np.ndarray, projection: np.ndarray) -> None:
     appearances["projection"], appearances["eye"] = projection, camera.position_of(projection)
 
 
-def draw_appearances(count: int, task: Task, look: Look, rng: np.random.Generator) -> np.ndarray:
+def draw_appearances(count: int, geometry: Geometry, look: Randomisation, rng: np.random.Generator) -> np.ndarray:
     """``count`` appearances. Each lies a random way from the plain one towards a wild one."""
-    drawn = np.repeat(plain_appearance(task), count)
+    drawn = np.repeat(plain_appearance(geometry), count)
     if look.variety:
         mixer = _Mixer(count, look.variety, rng)
         for vary in (_vary_light, _vary_table, _vary_things, _vary_arm, _vary_clutter, _vary_sensor):
-            vary(drawn, task, mixer)
+            vary(drawn, geometry, mixer)
     if look.camera_shift or look.camera_roll or look.camera_zoom or look.parallax:
-        set_projection(drawn, _draw_projections(count, task, look, rng))
+        set_projection(drawn, _draw_projections(count, geometry, look, rng))
     return drawn
 
 
@@ -112,7 +116,7 @@ class _Mixer:
         field += self.strength.reshape(-1, *[1] * (field.ndim - 1)) * (wild - field)
 
 
-def _vary_light(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
+def _vary_light(drawn: np.ndarray, geometry: Geometry, m: _Mixer) -> None:
     m.mix(drawn["light"], m.uniform((-1, -1, 0.8), (1, 1, 1.4), 3))
     drawn["light"] /= np.linalg.norm(drawn["light"], axis=1, keepdims=True)
     m.mix(drawn["ambient"], m.uniform(0.2, 0.95))
@@ -120,7 +124,7 @@ def _vary_light(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
     m.mix(drawn["shadow_softness"], 0.5 + 5 * m.uniform(0, 1) ** 3)
 
 
-def _vary_table(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
+def _vary_table(drawn: np.ndarray, geometry: Geometry, m: _Mixer) -> None:
     warmth = m.uniform(0.4, 1.3, 1)
     wood = 1 - warmth * m.uniform((0, 0.2, 0.42), (0, 0.36, 0.62), 3)
     tint = np.where(m.chance(0.4, 1), wood, 1 - m.uniform(0, 0.4, 3) * m.uniform(0, 1, 1))
@@ -132,11 +136,11 @@ def _vary_table(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
     contrast = m.uniform(-1, 1, 2, 1) * np.array([[0.8], [0.3]]) * m.chance(0.75, 2, 1)
     m.mix(patterns["colour"], contrast * colour[:, None] * m.uniform(0.8, 1.2, 2, 3))
     m.mix(drawn["floor_colour"], m.uniform(0, 1, 1) * m.uniform(0.5, 1, 3))
-    for field, span in (("table_x", task.surface_x), ("table_y", task.surface_y)):
+    for field, span in (("table_x", geometry.surface_x), ("table_y", geometry.surface_y)):
         m.mix(drawn[field], span + np.array([-0.5, 0.5]) * m.uniform(0, 1, 2) ** 2)
 
 
-def _vary_things(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
+def _vary_things(drawn: np.ndarray, geometry: Geometry, m: _Mixer) -> None:
     def shade(low: tuple[float, ...], high: tuple[float, ...], *shape: int) -> np.ndarray:
         return m.uniform(low, high, *shape, 3) * m.uniform(0.5, 1.1, *shape, 1)
 
@@ -148,7 +152,7 @@ def _vary_things(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
     m.mix(drawn["tool_colour"], m.uniform(0, 0.17, 1) + m.uniform(0, 0.04, 3))
 
 
-def _vary_arm(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
+def _vary_arm(drawn: np.ndarray, geometry: Geometry, m: _Mixer) -> None:
     arm = drawn["arm"]
     sway = np.array([0.0, 0.004, 0.01, 0.1, 0.16])[:, None] * m.uniform(-1, 1, 1, 3)
     m.mix(arm["end"], arm["end"] + sway + m.uniform(-0.02, 0.02, ARM_LINKS, 3) * (0.1, 0.1, 1))
@@ -158,19 +162,19 @@ def _vary_arm(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
     m.mix(arm["colour"], np.where(m.uniform(0, 1, ARM_LINKS, 1) < m.uniform(-0.2, 1.4, 1, 1), red, grey))
 
 
-def _vary_clutter(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
+def _vary_clutter(drawn: np.ndarray, geometry: Geometry, m: _Mixer) -> None:
     """Boxes of any colour, clear of the work-surface."""
     clutter = drawn["clutter"]
     drawn["clutter_count"] = m.rng.integers(CLUTTER + 1, size=m.count) * m.chance(0.5) * (m.strength > 0.5)
     for field in ("half_x", "half_y", "top"):
         clutter[field] = m.uniform(0.005, 0.05, CLUTTER)
     beyond = 0.08 + np.hypot(clutter["half_x"], clutter["half_y"]) + m.uniform(0, 0.1, CLUTTER)
-    clutter["x"] = np.where(m.chance(0.5, CLUTTER), task.surface_x[0] - beyond, task.surface_x[1] + beyond)
+    clutter["x"] = np.where(m.chance(0.5, CLUTTER), geometry.surface_x[0] - beyond, geometry.surface_x[1] + beyond)
     clutter["y"], clutter["yaw"] = m.uniform(-0.15, 0.5, CLUTTER), m.uniform(0, np.pi, CLUTTER)
     drawn["clutter_colours"] = m.uniform(0, 1, CLUTTER, 3)
 
 
-def _vary_sensor(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
+def _vary_sensor(drawn: np.ndarray, geometry: Geometry, m: _Mixer) -> None:
     m.mix(drawn["gain"], m.uniform(0.55, 1.3, 1) * m.uniform(0.87, 1.13, 3))
     m.mix(drawn["gain_slope"], m.uniform(-0.25, 0.25, 2))
     m.mix(drawn["haze"], m.uniform(-0.05, 0.18) * m.chance(0.5))
@@ -180,16 +184,16 @@ def _vary_sensor(drawn: np.ndarray, task: Task, m: _Mixer) -> None:
     refresh_grain(drawn, m.rng)
 
 
-def _draw_projections(count: int, task: Task, look: Look, rng: np.random.Generator) -> np.ndarray:
+def _draw_projections(count: int, geometry: Geometry, look: Randomisation, rng: np.random.Generator) -> np.ndarray:
     def within(limit: float, *shape: int) -> np.ndarray:
         return limit * rng.uniform(-1, 1, (count, *shape))
 
     strength = rng.uniform(-0.3, 1.5, (count, 1)).clip(0, 1)
-    position = task.camera.position + strength * within(look.camera_shift, 3)
-    aim = task.camera.aim + strength * within(look.camera_shift, 3) * (1, 1, 0)
-    matrix = camera.intrinsics(task.camera.field_of_view * (1 + strength[:, 0] * within(look.camera_zoom)))
+    position = geometry.camera.position + strength * within(look.camera_shift, 3)
+    aim = geometry.camera.aim + strength * within(look.camera_shift, 3) * (1, 1, 0)
+    matrix = camera.intrinsics(geometry.camera.field_of_view * (1 + strength[:, 0] * within(look.camera_zoom)))
     rotation = camera.look_at(position, aim, np.radians(strength[:, 0] * within(look.camera_roll)))
     seen = camera.compose(matrix, rotation, position)
     moved = position + strength * within(look.parallax, 3) * (rng.random((count, 1)) < 0.5)
     real = camera.compose(matrix, camera.look_at(moved, aim), moved)
-    return camera.aligning_homography(real, seen, task.cube / 2) @ real
+    return camera.aligning_homography(real, seen, geometry.cube / 2) @ real

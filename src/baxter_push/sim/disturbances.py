@@ -17,24 +17,24 @@ _CLEAR = 0.012
 
 def disturb(scenes: np.ndarray, index: int, what: str, settings: WorldSettings, rng: np.random.Generator) -> bool:
     """Move ``what`` in one scene, keeping it solvable. Return False, changing nothing, if no place was found."""
-    task, ranges = settings.task, settings.scenes
+    geometry, ranges = settings.task, settings.scenes
     options = np.repeat(scenes[index : index + 1], _CANDIDATES)
-    ahead = options["tool"]["y"][0] + task.fork.reach + task.cube
+    ahead = options["tool"]["y"][0] + geometry.fork.reach + geometry.cube
     if what == "object":
-        _move(options["object"], ranges.object_x, (ahead, ahead + task.cube / 2), rng)
+        _move(options["object"], ranges.object_x, (ahead, ahead + geometry.cube / 2), rng)
     elif what == "target":
         _move(options["target"], ranges.target_x, ranges.target_y, rng)
     elif options["obstacle_count"][0]:
-        nearest = max(ahead + task.cube, ranges.obstacle_y[0])
+        nearest = max(ahead + geometry.cube, ranges.obstacle_y[0])
         lane = options["tool"]["x"][0] + ranges.blocker_offset * np.array([-1, 1])
         _move(options["obstacles"][:, 0], tuple(lane), (nearest, max(nearest, ranges.obstacle_y[1])), rng)
-    parts = bodies_of(*task.tool_parts.values())
+    parts = bodies_of(*geometry.tool_parts.values())
     room = min(_CLEAR, tightest_gaps(scenes[index : index + 1], parts)[0] - 1e-6)
-    good = (tightest_gaps(options, parts) >= room) & solvable(options, task)
+    good = (tightest_gaps(options, parts) >= room) & solvable(options, geometry)
     fetching = options.copy()
     place(fetching["object"], xy(options["tool"]))
     place(fetching["target"], xy(options["object"]))
-    good &= (what != "object") | solvable(fetching, task)
+    good &= (what != "object") | solvable(fetching, geometry)
     if good.any():
         scenes[index] = options[good.argmax()]
     return bool(good.any())

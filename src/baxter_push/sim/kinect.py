@@ -8,8 +8,9 @@ import numpy as np
 from baxter_push.compiled import kernel
 from baxter_push.sim.appearance import plain_appearance
 from baxter_push.sim.labs import KINECT, KINECT_SIZE, Lab
-from baxter_push.task import camera, geometry
-from baxter_push.task.geometry import Box, Task
+from baxter_push.task import camera
+from baxter_push.task.geometry import Box, Geometry
+from baxter_push.task.palette import PALETTE
 from baxter_push.task.scene import Record, bodies_of, distractors_of, obstacles_of
 
 DEPTH_BIAS = 0.024
@@ -18,16 +19,8 @@ _EDGE = 0.012
 _FLYING_SHARE, _DROPPED_SHARE = 0.4, 0.25  # Of the pixels on an edge.
 
 
-def rays(matrix: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Each pixel's direction (height, width, 3) in the optical frame, with z = 1."""
-    x, y = np.meshgrid(
-        (np.arange(width) - matrix[0, 2]) / matrix[0, 0], (np.arange(height) - matrix[1, 2]) / matrix[1, 1]
-    )
-    return np.stack([x, y, np.ones_like(x)], axis=-1).astype(np.float32)
-
-
 def kinect_rays() -> np.ndarray:
-    return rays(camera.intrinsics(KINECT.field_of_view, *KINECT_SIZE), *KINECT_SIZE)
+    return camera.rays(camera.intrinsics(KINECT.field_of_view, *KINECT_SIZE), *KINECT_SIZE)
 
 
 def measure(depth: np.ndarray, colour: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -50,22 +43,22 @@ def measure(depth: np.ndarray, colour: np.ndarray, rng: np.random.Generator) -> 
     return kinect_rays() * depth[..., None], seen
 
 
-def solids_of(scene: Record, task: Task, lab: Lab) -> tuple[np.ndarray, np.ndarray]:
+def solids_of(scene: Record, geometry: Geometry, lab: Lab) -> tuple[np.ndarray, np.ndarray]:
     """Every body of a scene, the tool and wrist included, and their colours."""
-    (x, y, z), link = task.hand_offset, plain_appearance(task)["arm"][0, 2]
+    (x, y, z), link = geometry.hand_offset, plain_appearance(geometry)["arm"][0, 2]
     wrist = Box((x, y, z + link["end"][2] / 2), (2 * link["radius"], 2 * link["radius"], link["end"][2]))
-    carried = bodies_of(*task.tool_parts.values(), wrist)
+    carried = bodies_of(*geometry.tool_parts.values(), wrist)
     carried["x"] += scene["tool"]["x"]
     carried["y"] += scene["tool"]["y"]
     carried["round"][-1] = 1
     groups = [
-        (carried[:-1], geometry.TOOL_COLOUR),
+        (carried[:-1], PALETTE.tool),
         (carried[-1:], link["colour"]),
         (np.array([scene["object"]]), lab.object_colour),
         (obstacles_of(scene), lab.obstacle_colour),
-        (distractors_of(scene), geometry.DISTRACTOR_COLOUR),
+        (distractors_of(scene), PALETTE.distractor),
         (
-            bodies_of(Box((scene["target"]["x"], scene["target"]["y"], 0.0), (task.target, task.target, 4e-4))),
+            bodies_of(Box((scene["target"]["x"], scene["target"]["y"], 0.0), (geometry.target, geometry.target, 4e-4))),
             lab.target_colour,
         ),
         *((bodies_of(box), colour) for box, colour in lab.clutter),
@@ -78,7 +71,7 @@ def trace(bodies: np.ndarray, colours: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The Kinect's exact depth and colour pictures of bodies on an endless table."""
     directions = kinect_rays() @ camera.look_at(KINECT.position, KINECT.aim)
     depth, hit, on_top = _trace(np.array(KINECT.position), directions.reshape(-1, 3), bodies)
-    palette = 255 * np.vstack([colours, geometry.TABLE_COLOUR])
+    palette = 255 * np.vstack([colours, PALETTE.table])
     picture = (palette[hit] * np.where(on_top, 1.0, 0.7)[:, None]).astype(np.uint8)
     return depth.reshape(directions.shape[:2]), picture.reshape(directions.shape)
 

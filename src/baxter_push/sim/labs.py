@@ -7,8 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from baxter_push.task import camera, geometry
-from baxter_push.task.geometry import PICTURE_SIZE, Box, Camera, Task
+from baxter_push.task import camera
+from baxter_push.task.geometry import PICTURE_SIZE, Box, Camera, Geometry
+from baxter_push.task.palette import PALETTE
 
 Rgb = tuple  # Of three shares.
 KINECT_SIZE = (512, 424)
@@ -30,9 +31,9 @@ class Lab(NamedTuple):
     light: tuple[float, float, float] = (0.3, 0.4, 1.0)  # Towards it.
     light_colour: Rgb = (0.55, 0.55, 0.55)
     ambient: float = 0.5
-    object_colour: Rgb = geometry.OBJECT_COLOUR
-    obstacle_colour: Rgb = geometry.OBSTACLE_COLOUR
-    target_colour: Rgb = geometry.TARGET_COLOUR
+    object_colour: Rgb = PALETTE.object
+    obstacle_colour: Rgb = PALETTE.obstacle
+    target_colour: Rgb = PALETTE.target
     clutter: tuple[tuple[Box, Rgb], ...] = ()
     blur: float = 0.0  # Sigma in pixels.
     noise: float = 0.0  # Sigma in levels.
@@ -56,10 +57,10 @@ class Lab(NamedTuple):
         return cv2.addWeighted(blurred, 1.0, grain, self.noise, 0.0, dtype=cv2.CV_8U)
 
 
-def lab_named(name: str, task: Task) -> Lab:
+def lab_named(name: str, geometry: Geometry) -> Lab:
     """``plain`` is the task as specified. ``similar`` has its camera 4.4 cm and 3 degrees off, ``distinct`` 40
     degrees round the table."""
-    own = task.camera
+    own = geometry.camera
     if name == "plain":
         return Lab(own)
     position, aim = np.add(own.position, (0.03, -0.025, 0.02)), np.add(own.aim, (-0.015, 0.01, 0.0))

@@ -9,7 +9,7 @@ import numpy as np
 from baxter_push.compiled import inline_kernel, kernel
 from baxter_push.sim.contacts import CONTACT, MOTION, SQUARE_MEAN_RADIUS, find_contacts, resolve
 from baxter_push.sim.settings import Physics
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import MAX_DISTRACTORS, Record, bodies_of
 from baxter_push.task.shapes import gap, obstacle_gap, tool_gap
 
@@ -21,8 +21,8 @@ _TOOL = 1 + MAX_DISTRACTORS  # Its slot among the motions, after the object's an
 
 
 class Pusher:
-    def __init__(self, task: Task, physics: Physics) -> None:
-        self._parts = bodies_of(*task.tool_parts.values())
+    def __init__(self, geometry: Geometry, physics: Physics) -> None:
+        self._parts = bodies_of(*geometry.tool_parts.values())
         self._friction = physics.tool_friction
         self._coast = physics.push_speed**2 / (2 * GRAVITY * physics.table_friction)
 

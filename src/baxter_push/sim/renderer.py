@@ -12,7 +12,7 @@ from baxter_push.sim.appearance import CLUTTER
 from baxter_push.sim.raster import MAX_CORNERS, fill_polygon, index, new_canvas, planes
 from baxter_push.sim.solids import paint_arm, paint_shadow, paint_solid, project, put, scaled
 from baxter_push.sim.textures import TEXTURE_SIZE, sensor_grain, texture_bank
-from baxter_push.task.geometry import PICTURE_SIZE, Task
+from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 from baxter_push.task.scene import BODY, MAX_DISTRACTORS, MAX_OBSTACLES, Record, bodies_of
 
 SIZE = PICTURE_SIZE
@@ -23,11 +23,17 @@ _OTHER_SOLIDS = 1 + MAX_OBSTACLES + MAX_DISTRACTORS + CLUTTER
 class Renderer:
     """Large batches are split over threads. One renderer serves one caller at a time."""
 
-    def __init__(self, task: Task, textured: bool = True) -> None:
+    def __init__(self, geometry: Geometry, textured: bool = True) -> None:
         """Without ``textured``, patterns are not built and appearances must have none."""
         self._textured = textured
         textures = texture_bank().ravel() if textured else np.zeros(0, np.float32)
-        self._fixed = bodies_of(*task.tool_parts.values()), task.hand_offset, task.target, textures, sensor_grain()
+        self._fixed = (
+            bodies_of(*geometry.tool_parts.values()),
+            geometry.hand_offset,
+            geometry.target,
+            textures,
+            sensor_grain(),
+        )
         self._canvases = [new_canvas() for _ in range(min(8, len(os.sched_getaffinity(0))))]
         self._pool = ThreadPoolExecutor(len(self._canvases))
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from baxter_push.settings import Margin, Settings, Share
 from baxter_push.task.generation import SceneSettings
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.reward import Reward
 from baxter_push.task.rules import Rules
 
@@ -28,7 +28,7 @@ class Disturbances(Settings):
     target: Share = 0.0
 
 
-class Look(Settings):
+class Randomisation(Settings):
     """How pictures vary. With everything at 0 they show the plain table from the task's camera."""
 
     variety: Share = Field(default=0.0, description="Of texture, light, colours, arm, clutter, blur and noise")
@@ -42,16 +42,16 @@ class Look(Settings):
     )
 
 
-RANDOM_LOOK = Look(variety=1.0, camera_shift=0.04, camera_roll=3.0, camera_zoom=0.05, parallax=0.12)
+FULL_RANDOMISATION = Randomisation(variety=1.0, camera_shift=0.04, camera_roll=3.0, camera_zoom=0.05, parallax=0.12)
 
 
 class WorldSettings(Settings):
     """Everything that a simulated episode depends on."""
 
-    task: Task = Task()
+    task: Geometry = Geometry()
     rules: Rules = Rules()
     reward: Reward = Reward()
     scenes: SceneSettings = SceneSettings()
     physics: Physics = Physics()
     disturbances: Disturbances = Disturbances()
-    look: Look = Look()
+    look: Randomisation = Randomisation()

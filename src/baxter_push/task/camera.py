@@ -61,3 +61,11 @@ def transform(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
 def aligning_homography(source: np.ndarray, wanted: np.ndarray, height: float) -> np.ndarray:
     """From pixels of the ``source`` camera to those of ``wanted``, exact on the plane at ``height``."""
     return plane_to_pixels(wanted, height) @ np.linalg.inv(plane_to_pixels(source, height))
+
+
+def rays(matrix: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Each pixel's direction (height, width, 3) in the optical frame, with z = 1."""
+    x, y = np.meshgrid(
+        (np.arange(width) - matrix[0, 2]) / matrix[0, 0], (np.arange(height) - matrix[1, 2]) / matrix[1, 1]
+    )
+    return np.stack([x, y, np.ones_like(x)], axis=-1).astype(np.float32)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from baxter_push.errors import InputError
 from baxter_push.settings import CountSpan, Length, Margin, Metres, Settings, Share, Span
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import MAX_DISTRACTORS, MAX_OBSTACLES, SCENE, Record, bodies_of, cube_body, xy
 from baxter_push.task.shapes import tightest_gaps
 from baxter_push.task.solvability import solvable
@@ -46,21 +46,21 @@ class SceneSettings(Settings):
         return self
 
 
-def draw_scenes(count: int, task: Task, settings: SceneSettings, rng: np.random.Generator) -> np.ndarray:
+def draw_scenes(count: int, geometry: Geometry, settings: SceneSettings, rng: np.random.Generator) -> np.ndarray:
     """``count`` scenes. Each keeps its drawn number of obstacles, however often it has to be laid out again."""
     scenes = np.zeros(count, SCENE)
     scenes["obstacle_count"] = rng.integers(*settings.obstacles, size=count, endpoint=True)
     scenes["distractor_count"] = settings.distractors * (rng.random(count) < settings.distractor_share)
-    parts = bodies_of(*task.tool_parts.values())
+    parts = bodies_of(*geometry.tool_parts.values())
     todo: np.ndarray = np.arange(count)
     for attempt in range(_TRIES):
         if not len(todo):
             return scenes
         slots = np.repeat(todo, max(1, min(2**attempt, 1024 // len(todo))))
         drawn = scenes[slots]
-        good = _lay_out(drawn, task, settings, rng) & (tightest_gaps(drawn, parts) > 0)
+        good = _lay_out(drawn, geometry, settings, rng) & (tightest_gaps(drawn, parts) > 0)
         if settings.solvable_only:
-            good[good] = solvable(drawn[good], task)
+            good[good] = solvable(drawn[good], geometry)
         scenes[slots[good]] = drawn[good]
         todo = np.setdiff1d(todo, slots[good])
         if attempt >= 40 and not good.any() and len(todo) == count:
@@ -71,10 +71,10 @@ def draw_scenes(count: int, task: Task, settings: SceneSettings, rng: np.random.
     )
 
 
-def _lay_out(scenes: np.ndarray, task: Task, settings: SceneSettings, rng: np.random.Generator) -> np.ndarray:
+def _lay_out(scenes: np.ndarray, geometry: Geometry, settings: SceneSettings, rng: np.random.Generator) -> np.ndarray:
     """Fill in the scenes, and return which found room for all their obstacles."""
     count = len(scenes)
-    scenes["object"] = scenes["distractors"] = cube_body(0, 0, 0, task.cube)
+    scenes["object"] = scenes["distractors"] = cube_body(0, 0, 0, geometry.cube)
     scenes["tool"]["x"], scenes["tool"]["y"] = rng.uniform(*settings.tool_x, count), settings.tool_y
     _scatter(scenes["object"], settings.object_x, settings.object_y, rng)
     scenes["object"]["yaw"] = np.radians(settings.object_yaw) * rng.uniform(-1, 1, count)
@@ -82,7 +82,7 @@ def _lay_out(scenes: np.ndarray, task: Task, settings: SceneSettings, rng: np.ra
     _scatter(scenes["distractors"], settings.obstacle_x, (settings.object_y[1], settings.target_y[0]), rng)
     scenes["distractors"]["yaw"] = rng.uniform(-np.pi / 4, np.pi / 4, (count, MAX_DISTRACTORS))
     obstacles = scenes["obstacles"]
-    _shape(obstacles, task, settings, rng)
+    _shape(obstacles, geometry, settings, rng)
     _scatter(obstacles, settings.obstacle_x, settings.obstacle_y, rng)
     start, way = xy(scenes["object"]), xy(scenes["target"]) - xy(scenes["object"])
     on_line = start[:, 0] + way[:, 0] * (obstacles["y"][:, 0] - start[:, 1]) / way[:, 1]
@@ -106,8 +106,8 @@ def _scatter(records: Record, x: tuple[float, float], y: tuple[float, float], rn
     records["x"], records["y"] = rng.uniform(*x, records.shape), rng.uniform(*y, records.shape)
 
 
-def _shape(obstacles: np.ndarray, task: Task, settings: SceneSettings, rng: np.random.Generator) -> None:
-    obstacles[:] = cube_body(0, 0, 0, task.cube)
+def _shape(obstacles: np.ndarray, geometry: Geometry, settings: SceneSettings, rng: np.random.Generator) -> None:
+    obstacles[:] = cube_body(0, 0, 0, geometry.cube)
     obstacles["yaw"] = rng.uniform(-np.pi / 2, np.pi / 2, obstacles.shape)
     kind = rng.random(obstacles.shape)
     long, cylinder = kind < settings.long_share, kind > 1 - settings.round_share

@@ -21,13 +21,6 @@ LEFT = 0
 FORWARD = 2
 RIGHT = 4
 
-OBJECT_COLOUR = (0.08, 0.15, 0.85)
-OBSTACLE_COLOUR = (0.85, 0.08, 0.08)
-TARGET_COLOUR = (0.1, 0.75, 0.15)
-TOOL_COLOUR = (0.07, 0.07, 0.07)
-DISTRACTOR_COLOUR = (0.9, 0.8, 0.1)
-TABLE_COLOUR = (0.62, 0.62, 0.62)
-
 
 class Box(NamedTuple):
     """A box with its edges along the table's axes."""
@@ -57,7 +50,7 @@ class Camera(Settings):
     field_of_view: float = Field(default=36.0, gt=5, lt=150, description="Degrees, over the picture's height")
 
 
-class Task(Settings):
+class Geometry(Settings):
     """What a policy is made for: it is refused under any other values."""
 
     surface_x: Span = (-0.15, 0.15)
@@ -69,7 +62,7 @@ class Task(Settings):
     camera: Camera = Camera()
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Task:
+    def _fits_together(self) -> Geometry:
         if self.cube >= self.fork.pocket:
             raise ValueError(f"a {self.cube} m cube does not fit the fork's {self.fork.pocket} m pocket")
         if self.step > self.cube:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from baxter_push.compiled import inline_kernel, kernel
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import SCENE, Record, bodies_of, xy
 from baxter_push.task.shapes import outline_gaps
 
@@ -26,13 +26,13 @@ class Routes:
     A route counts as longer where the loaded fork would pass within ``clearance`` of an obstacle.
     """
 
-    def __init__(self, task: Task, clearance: float) -> None:
-        self._task, self._clearance = task, clearance
+    def __init__(self, geometry: Geometry, clearance: float) -> None:
+        self._geometry, self._clearance = geometry, clearance
         self._xs, self._ys = (
             np.arange(low - _BORDER * CELL, high + (_BORDER + 0.5) * CELL, CELL, dtype=np.float32)
-            for low, high in (task.surface_x, task.surface_y)
+            for low, high in (geometry.surface_x, geometry.surface_y)
         )
-        self._outline = bodies_of(task.loaded_outline)
+        self._outline = bodies_of(geometry.loaded_outline)
         self._mapped = np.zeros(0, SCENE)
 
     def lengths(self, scenes: np.ndarray) -> np.ndarray:
@@ -41,12 +41,12 @@ class Routes:
             self._mapped = np.zeros(len(scenes), SCENE)
             self._maps = np.zeros((len(scenes), len(self._ys), len(self._xs)), np.float32)
         _redraw(scenes, self._mapped, self._maps, self._outline, self._xs, self._ys, self._clearance)
-        slack = (self._task.fork.pocket - self._task.cube) / 2
+        slack = (self._geometry.fork.pocket - self._geometry.cube) / 2
         offset = xy(scenes["tool"]) - xy(scenes["object"])
         held = offset.clip(-slack, slack)
         cells = (xy(scenes["object"]) + held - (self._xs[0], self._ys[0])) / CELL
         aside, apart = np.abs(offset - held).T
-        level = (self._task.fork.reach + self._task.cube * 0.75 + offset[:, 1]) / slack
+        level = (self._geometry.fork.reach + self._geometry.cube * 0.75 + offset[:, 1]) / slack
         missed = (aside / slack).clip(0, 1) * level.clip(0, 1)
         return _interpolate(self._maps, cells) + 1.5 * (aside + apart) + _MISSED * missed
 

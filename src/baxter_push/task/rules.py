@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from baxter_push.settings import Length, Settings
-from baxter_push.task.geometry import Task
-from baxter_push.task.scene import obstacle_mask, xy
+from baxter_push.task.geometry import Geometry
+from baxter_push.task.scene import Record, object_of, obstacle_mask, target_of, xy
 
 
 class Outcome(IntEnum):
@@ -30,9 +30,14 @@ class Rules(Settings):
     max_actions: int = Field(default=150, gt=0, le=2000)
 
 
-def distance(scenes: np.ndarray, one: str, other: str) -> np.ndarray:
-    a, b = scenes[one], scenes[other]
-    return np.hypot(a["x"] - b["x"], a["y"] - b["y"])
+def distance(one: Record, other: Record) -> np.ndarray:
+    """Between the centres of two things on the table, or of two batches of them, in metres."""
+    return np.hypot(one["x"] - other["x"], one["y"] - other["y"])
+
+
+def distance_to_goal(scenes: np.ndarray) -> np.ndarray:
+    """How far each scene's cube is from its target, in metres."""
+    return distance(object_of(scenes), target_of(scenes))
 
 
 def obstacles_moved(start: np.ndarray, now: np.ndarray, rules: Rules) -> np.ndarray:
@@ -41,11 +46,13 @@ def obstacles_moved(start: np.ndarray, now: np.ndarray, rules: Rules) -> np.ndar
     return ((shift > rules.obstacle_shift) & obstacle_mask(start)).any(axis=1)
 
 
-def judge(scenes: np.ndarray, collided: np.ndarray, actions_taken: np.ndarray, task: Task, rules: Rules) -> np.ndarray:
+def judge(
+    scenes: np.ndarray, collided: np.ndarray, actions_taken: np.ndarray, geometry: Geometry, rules: Rules
+) -> np.ndarray:
     """The Outcome of each scene after an action. Collision outranks bounds, then success, then timeout."""
     outcomes = np.zeros(len(scenes), np.int8)
     outcomes[actions_taken >= rules.max_actions] = int(Outcome.TIMEOUT)
-    outcomes[distance(scenes, "object", "target") < rules.success_radius] = int(Outcome.SUCCESS)
-    outcomes[~task.on_surface(xy(scenes["tool"]))] = int(Outcome.BOUNDS)
+    outcomes[distance_to_goal(scenes) < rules.success_radius] = int(Outcome.SUCCESS)
+    outcomes[~geometry.on_surface(xy(scenes["tool"]))] = int(Outcome.BOUNDS)
     outcomes[collided] = int(Outcome.COLLISION)
     return outcomes

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Sequence
 
 import numpy as np
 
-from baxter_push.task.geometry import Box
+from baxter_push.compiled import inline_kernel
+from baxter_push.task.geometry import Box, Geometry
 
 MAX_OBSTACLES = 8
 MAX_DISTRACTORS = 2
@@ -59,3 +60,49 @@ def distractors_of(scene: Record) -> np.ndarray:
 def obstacle_mask(scenes: np.ndarray) -> np.ndarray:
     """Which obstacle slots (n, 8) are in use."""
     return np.arange(MAX_OBSTACLES) < scenes["obstacle_count"][:, None]
+
+
+def object_of(scenes: Record) -> Record:
+    """A view of the cube that the paper's task pushes, in one scene or in each of a batch."""
+    return scenes["object"]
+
+
+def target_of(scenes: Record) -> Record:
+    """A view of that cube's goal."""
+    return scenes["target"]
+
+
+def obstacle_positions(scenes: np.ndarray) -> np.ndarray:
+    """The positions (m, 2) of every obstacle in a batch."""
+    return xy(scenes["obstacles"])[obstacle_mask(scenes)]
+
+
+@inline_kernel
+def obstacles_in(scene: Record) -> np.ndarray:
+    """``obstacles_of``, for kernels."""
+    return scene.obstacles[: scene.obstacle_count]
+
+
+def new_scene(tool: Any, cube: Any, target: Any, obstacles: Sequence[Any] = ()) -> np.ndarray:
+    """A scene of the paper's task, shape (1,), from the tool's (x, y), a body, the target's (x, y) and bodies."""
+    scenes = np.zeros(1, SCENE)
+    place(scenes["tool"], tool)
+    place(scenes["target"], target)
+    scenes["object"] = cube
+    scenes["obstacle_count"] = len(obstacles)
+    obstacles_of(scenes[0])[:] = list(obstacles)
+    return scenes
+
+
+def loaded_scene(tool: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """A scene, shape (1,), with nothing but the cube, which is in the fork at ``tool``."""
+    return new_scene(tool[:2], cube_body(tool[0], tool[1], 0.0, geometry.cube), (0.0, 0.0))
+
+
+def warp_scenes(scenes: np.ndarray, move: Any) -> np.ndarray:
+    """A copy with every position, the tool's and the goals' too, put through ``move``: (n, m, 2) to (n, m, 2)."""
+    warped = scenes.copy()
+    for name in ("tool", "object", "target", "obstacles", "distractors"):
+        points = xy(scenes[name])
+        place(warped[name], move(points.reshape(len(scenes), -1, 2)).reshape(points.shape))
+    return warped

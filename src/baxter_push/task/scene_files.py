@@ -12,7 +12,7 @@ from pydantic import Field, field_validator, model_validator
 from baxter_push.errors import InputError
 from baxter_push.files import read_text, write_atomically
 from baxter_push.settings import Length, Metres, Settings
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import (
     MAX_DISTRACTORS,
     MAX_OBSTACLES,
@@ -64,32 +64,32 @@ class _Line(Settings):
         return [item if isinstance(item, dict) else {"pose": item} for item in given]
 
 
-def unchecked_scenes(lines: list[tuple[str, Any]], task: Task) -> np.ndarray:
+def unchecked_scenes(lines: list[tuple[str, Any]], geometry: Geometry) -> np.ndarray:
     """Scenes from ``(where it came from, mapping)`` pairs, whether or not they make sense."""
     scenes = np.zeros(len(lines), SCENE)
     for scene, (source, values) in zip(scenes, lines):
         line = _Line.parse(values, source)
-        scene["tool"], scene["target"], scene["object"] = line.tool, line.target, cube_body(*line.object, task.cube)
+        scene["tool"], scene["target"], scene["object"] = line.tool, line.target, cube_body(*line.object, geometry.cube)
         scene["obstacle_count"], scene["distractor_count"] = len(line.obstacles), len(line.distractors)
-        obstacles_of(scene)[:] = [obstacle.body(task.cube) for obstacle in line.obstacles]
-        distractors_of(scene)[:] = [cube_body(*pose, task.cube) for pose in line.distractors]
+        obstacles_of(scene)[:] = [obstacle.body(geometry.cube) for obstacle in line.obstacles]
+        distractors_of(scene)[:] = [cube_body(*pose, geometry.cube) for pose in line.distractors]
     return scenes
 
 
-def parse_scenes(lines: list[tuple[str, Any]], task: Task, overlap: float = 0.002) -> np.ndarray:
+def parse_scenes(lines: list[tuple[str, Any]], geometry: Geometry, overlap: float = 0.002) -> np.ndarray:
     """Scenes that make sense. Things may overlap by ``overlap`` metres."""
-    scenes = unchecked_scenes(lines, task)
+    scenes = unchecked_scenes(lines, geometry)
     faults = {
-        f"the {name} is far off the work-surface; positions are in metres, in the table frame": ~task.on_surface(
+        f"the {name} is far off the work-surface; positions are in metres, in the table frame": ~geometry.on_surface(
             xy(scenes[name]), _OFF_SURFACE
         )
         for name in ("tool", "object", "target")
     }
-    far = ~task.on_surface(xy(scenes["obstacles"]), _OFF_SURFACE) & obstacle_mask(scenes)
+    far = ~geometry.on_surface(xy(scenes["obstacles"]), _OFF_SURFACE) & obstacle_mask(scenes)
     faults["an obstacle is far off the work-surface; positions are in metres"] = far.any(axis=1)
     yaws = np.column_stack([scenes["object"]["yaw"], scenes["obstacles"]["yaw"], scenes["distractors"]["yaw"]])
     faults["a yaw is more than a full turn; angles are in radians"] = (np.abs(yaws) > 6.3).any(axis=1)
-    faults["two things overlap"] = tightest_gaps(scenes, bodies_of(*task.tool_parts.values())) < -overlap
+    faults["two things overlap"] = tightest_gaps(scenes, bodies_of(*geometry.tool_parts.values())) < -overlap
     for message, flags in faults.items():
         if flags.any():
             raise InputError(f"{lines[int(flags.argmax())][0]}: {message}")
@@ -103,12 +103,12 @@ def parse_json(text: str, source: str) -> Any:
         raise InputError(f"{source}: expected one JSON object ({error})") from None
 
 
-def read_scenes(path: Path, task: Task, overlap: float = 0.002) -> np.ndarray:
+def read_scenes(path: Path, geometry: Geometry, overlap: float = 0.002) -> np.ndarray:
     rows = [(n, text) for n, text in enumerate(read_text(path, limit_mb=100).split("\n"), 1) if text.strip()]
     if not 0 < len(rows) <= MAX_SCENES:
         raise InputError(f"{path}: expected 1 to {MAX_SCENES:,} scenes, found {len(rows):,}")
     lines = [(f"{path}, line {n}", parse_json(text, f"{path}, line {n}")) for n, text in rows]
-    return parse_scenes(lines, task, overlap)
+    return parse_scenes(lines, geometry, overlap)
 
 
 def scene_to_json(scene: Record) -> str:

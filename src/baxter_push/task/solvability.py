@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from baxter_push.compiled import kernel
-from baxter_push.task.geometry import Task
+from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import Record, bodies_of
 from baxter_push.task.shapes import outline_gaps
 
@@ -13,12 +13,12 @@ GROWTH = 0.005
 _CELL = 0.0025
 
 
-def solvable(scenes: np.ndarray, task: Task) -> np.ndarray:
+def solvable(scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
     """One flag a scene. The outline is grown by 5 mm and the tool point stays on the work-surface."""
-    outline = bodies_of(task.loaded_outline)
+    outline = bodies_of(geometry.loaded_outline)
     outline["half_x"] += GROWTH
     outline["half_y"] += GROWTH
-    columns = np.arange(task.surface_x[0], task.surface_x[1] + _CELL / 2, _CELL, dtype=np.float32)
+    columns = np.arange(geometry.surface_x[0], geometry.surface_x[1] + _CELL / 2, _CELL, dtype=np.float32)
     return _all_solvable(scenes, outline, columns)
 
 

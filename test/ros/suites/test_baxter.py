@@ -19,9 +19,9 @@ from sensor_msgs.msg import CompressedImage
 from std_srvs.srv import Trigger
 from waiting import until
 
-from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.robot_link import SPEED_RATIO
 from baxter_push.rehearsal.robot import MIRRORED, UNTUCKED, Troubles
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.link import SPEED_RATIO
 from baxter_push.ros import processes
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.task.scene import xy

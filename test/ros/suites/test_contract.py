@@ -18,8 +18,8 @@ from tf2_msgs.msg import TFMessage
 from waiting import until
 
 from baxter_push.errors import InputError
-from baxter_push.motion.faults import Fault, MotionError
 from baxter_push.policy.policy import Policy
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import xy
 
@@ -68,7 +68,7 @@ def test_error_does_not_build_up(cell):
         tool = cell.push(action)
     assert tool == pytest.approx([0, 0.03], abs=cell.tolerance)
     if cell.simulated:
-        assert xy(cell.truth().scenes["tool"])[0] == pytest.approx([0, 0.03], abs=0.001)
+        assert xy(cell.ground_truth().scenes["tool"])[0] == pytest.approx([0, 0.03], abs=0.001)
 
 
 def test_bad_goals_move_nothing_and_the_next_one_works(cell):
@@ -126,7 +126,7 @@ def test_scenes_can_be_set_only_in_a_simulator(cell):
             cell.set_scene(scenes)
         return
     cell.set_scene(scenes)
-    truth = cell.truth()
+    truth = cell.ground_truth()
     assert truth.untouched and not truth.collided
     for name in ("tool", "object", "target"):
         assert xy(truth.scenes[name]) == pytest.approx(xy(scenes[name]), abs=0.001)
@@ -152,7 +152,7 @@ def test_an_episode_ends_by_itself_and_a_second_call_is_refused(cell):
     listener.unregister()
     assert (answers[0].success, answers[0].outcome) == (True, "success")
     assert 30 < answers[0].actions < 70
-    scenes = cell.fake.robot.table.scenes if cell.fake else cell.truth().scenes
+    scenes = cell.fake.robot.table.scenes if cell.fake else cell.ground_truth().scenes
     assert np.linalg.norm(xy(scenes["object"]) - xy(scenes["target"])) < 0.02
     assert not cell.fake or not (cell.fake.robot.touches or cell.fake.robot.table.collided)
     if cell.simulated:

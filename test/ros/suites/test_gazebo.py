@@ -16,9 +16,9 @@ from std_msgs.msg import Float32MultiArray
 from waiting import until
 
 from baxter_push.evaluation.cell_scoring import score_in_cell
-from baxter_push.evaluation.experiments.jobs import Job, Runner
-from baxter_push.evaluation.experiments.stand_in import score_in_lab
 from baxter_push.policy.policy import SHIPPED, Policy
+from baxter_push.research.experiments.jobs import Job, Runner
+from baxter_push.research.experiments.stand_in import score_in_lab
 from baxter_push.ros.scoring import private_cell
 from baxter_push.task import camera
 from baxter_push.task.generation import draw_scenes
@@ -73,7 +73,7 @@ class TestOneLaunch:
         cell.set_scene(parse_scenes([("test", line)], CONFIG.task))
         for _ in range(11):
             cell.push(2)
-        truth = cell.truth()
+        truth = cell.ground_truth()
         assert truth.collided == hit
         assert truth.scenes["object"]["y"][0] == pytest.approx(0.21, abs=0.002)
 
@@ -82,7 +82,9 @@ class TestOneLaunch:
         cell.set_scene(start)
         for action in [0, 4] * 20:
             cell.push(action)
-        assert xy(cell.truth().scenes["obstacles"][0, :4]) == pytest.approx(xy(start["obstacles"][0, :4]), abs=5e-5)
+        assert xy(cell.ground_truth().scenes["obstacles"][0, :4]) == pytest.approx(
+            xy(start["obstacles"][0, :4]), abs=5e-5
+        )
 
     def test_it_listens_and_talks_on_loopback_only(self, started, cell):
         connections = [c for child in started.family() for c in child.net_connections("inet")]
@@ -100,11 +102,11 @@ class TestOneLaunch:
         assert (position.x, position.y) == pytest.approx(xy(scenes(1)["object"])[0], abs=1e-3)
 
     def test_the_command_line_runs_its_own_gazebo_beside_this_one(self, cell):
-        before, ours = cell.truth().scenes, psutil.Process().children(recursive=True)
+        before, ours = cell.ground_truth().scenes, psutil.Process().children(recursive=True)
         command = ["baxter-push", "eval", "--cell", "gazebo", "--episodes", "2", "--json"]
         result = json.loads(subprocess.run(command, check=True, capture_output=True, text=True).stdout)
         assert (result["episodes"], result["success_rate"]) == (2, 1)
-        assert cell.truth().scenes == before
+        assert cell.ground_truth().scenes == before
         assert set(psutil.Process().children(recursive=True)) <= set(ours)
 
 

@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 from waiting import until
 
 from baxter_push.policy.policy import Policy
-from baxter_push.transfer.pairs import read_pairs
+from baxter_push.sim_to_real.pairs import read_pairs
 
 GUIDE = Path(__file__).resolve().parents[3] / "docs/lab-guide.md"
 # The guide's full sizes take a quarter of an hour. BAXTER_PUSH_WHOLE_GUIDE=1 runs them.

@@ -18,7 +18,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from waiting import until
 
-from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.robot.faults import Fault, MotionError
 
 RACES = int(os.environ.get("BAXTER_PUSH_RACES", "98"))  # Every ordered pair, with each stop.
 SEED = int(os.environ.get("BAXTER_PUSH_RACE_SEED", "0"))
@@ -67,7 +67,7 @@ class Racetrack:
 
     def state(self):
         """It changes whenever the arm is told to move."""
-        return self.fake.last_change if self.fake else self.cell.truth().scenes.tobytes()
+        return self.fake.last_change if self.fake else self.cell.ground_truth().scenes.tobytes()
 
 
 @pytest.fixture(scope="class", params=["builtin", "baxter"])

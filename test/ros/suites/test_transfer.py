@@ -14,7 +14,7 @@ from waiting import until
 from baxter_push.perception.calibration import Calibration
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.labs import KINECT, lab_named
-from baxter_push.transfer.pairs import episode_folders, read_pairs
+from baxter_push.sim_to_real.pairs import episode_folders, read_pairs
 
 BRIEF = "transfer.adaptation.updates=96"
 

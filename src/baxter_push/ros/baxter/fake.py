@@ -57,7 +57,7 @@ class FakeBaxter:
         if robot_nodes() - {earlier_fake} or (rospy.has_param("/robot_description") and not earlier_fake):
             raise CellError("this master already has a robot; a rehearsal needs its own, so unset ROS_MASTER_URI")
         self._msg = import_sdk(rehearsing=True).msg
-        self._task = config.task
+        self._geometry = config.task
         self._endpoint_from = time.monotonic() + endpoint_delay
         self._running = True
         self._unheard: collections.deque[tuple[float, np.ndarray]] = collections.deque()
@@ -205,7 +205,7 @@ class FakeBaxter:
             taken = time.monotonic()
             wanted_since = min(wanted_since, taken) if self._clouds.get_num_connections() else np.inf
             if taken - wanted_since > depth_camera.WARM_UP:
-                points, colours = depth_camera.take_cloud(self._scenes(), self._task, self._kinect_rng)
+                points, colours = depth_camera.take_cloud(self._scenes(), self._geometry, self._kinect_rng)
                 time.sleep(max(0.0, taken + depth_camera.LATENCY - time.monotonic()))
                 self._clouds.publish(to_cloud(points, colours, header(rospy.Time.now(), KINECT_FRAME)))
 

@@ -11,7 +11,7 @@ import rospkg
 import rospy
 
 from baxter_push.errors import CellError
-from baxter_push.motion.robot_model import loadable
+from baxter_push.robot.model import loadable
 
 FAKE_PARAMETER = "/fake_baxter_identity"  # Not under the node's name, which each launch clears.
 JOINT_STATES = "/robot/joint_states"

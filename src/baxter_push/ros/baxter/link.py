@@ -13,8 +13,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
 from baxter_push.errors import CellError
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.robot_link import SPEED_RATIO, USUAL_SPEED_RATIO, RobotState
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.link import SPEED_RATIO, USUAL_SPEED_RATIO, RobotState
 from baxter_push.ros.baxter.identity import JOINT_STATES
 from baxter_push.ros.baxter.sdk import Sdk
 from baxter_push.ros.subscriptions import first_message

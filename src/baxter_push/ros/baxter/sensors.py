@@ -5,10 +5,10 @@ from __future__ import annotations
 import rospy
 from sensor_msgs.msg import Image
 
+from baxter_push.cell.camera_watch import CameraWatch
 from baxter_push.errors import CellError
-from baxter_push.motion.camera_watch import CameraWatch
-from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.settings import Robot
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.settings import Robot
 from baxter_push.ros.messages import from_image
 from baxter_push.ros.subscriptions import BIG_BUFFER, check_stamp, check_type
 

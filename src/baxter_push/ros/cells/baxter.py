@@ -16,12 +16,12 @@ from std_srvs.srv import Trigger, TriggerResponse
 from baxter_push.config import Config
 from baxter_push.errors import CellError, InputError
 from baxter_push.files import write_atomically
-from baxter_push.motion.faults import Fault
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.mover import Arrival, Watch
-from baxter_push.motion.robot_mover import RobotMover
-from baxter_push.motion.streaming import StreamingDriver
-from baxter_push.motion.table_top import Plane, TableRecord
+from baxter_push.robot.faults import Fault
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.mover import Arrival, Watch
+from baxter_push.robot.robot_mover import RobotMover
+from baxter_push.robot.streaming import StreamingDriver
+from baxter_push.robot.table_top import Plane, TableRecord
 from baxter_push.ros.baxter.identity import TABLE_FILE, fake_robot, records_folder, robot_description
 from baxter_push.ros.baxter.link import BaxterLink
 from baxter_push.ros.baxter.sdk import import_sdk

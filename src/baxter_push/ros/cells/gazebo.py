@@ -14,11 +14,11 @@ from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from baxter_push.errors import CellError
-from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.mover import Watch
-from baxter_push.motion.planning import Trajectory
 from baxter_push.msg import Body
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.mover import Watch
+from baxter_push.robot.planning import Trajectory
 from baxter_push.ros.gazebo import world
 from baxter_push.ros.gazebo.robot import ROBOT, last_link
 from baxter_push.ros.gazebo.server import STEP_SERVICE, Server, start_gazebo

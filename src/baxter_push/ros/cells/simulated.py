@@ -12,9 +12,9 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 
 from baxter_push.config import Config
 from baxter_push.errors import BaxterPushError, InputError
-from baxter_push.motion.faults import Fault, MotionError
-from baxter_push.motion.kinematics import Arm
-from baxter_push.motion.mover import Driver, Mover
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.kinematics import Arm
+from baxter_push.robot.mover import Driver, Mover
 from baxter_push.ros.frames import CAMERA_FRAME, KINECT_FRAME, Frames
 from baxter_push.ros.messages import header, to_camera_info, to_cloud, to_image
 from baxter_push.ros.node import caller_of
@@ -98,13 +98,13 @@ class SceneServices:
 
     def _lay_out(self, line: str, accept: Callable[[], None] = lambda: None) -> rospy.Time:
         """``accept`` is called once the scene has passed every check, and before anything changes."""
-        task = self._config.task
+        geometry = self._config.task
         if line.strip():
-            scenes = parse_scenes([("scene", parse_json(line, "scene"))], task, _OVERLAP)
+            scenes = parse_scenes([("scene", parse_json(line, "scene"))], geometry, _OVERLAP)
         else:
-            scenes = draw_scenes(1, task, self._config.scenes, self._rng)
+            scenes = draw_scenes(1, geometry, self._config.scenes, self._rng)
         tool = xy(scenes["tool"])[0].astype(float)
-        if not task.on_surface(tool, self._config.robot.tolerance):
+        if not geometry.on_surface(tool, self._config.robot.tolerance):
             raise InputError(f"scene: the tool, at {tool.round(3).tolist()}, is off the work-surface")
         joints = self._arm.working_joints(np.append(tool, 0.0))
         accept()

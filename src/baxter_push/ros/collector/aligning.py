@@ -13,14 +13,14 @@ from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger, TriggerResponse
 
 from baxter_push.errors import BaxterPushError
-from baxter_push.evaluation.transferring import in_words, transfer
 from baxter_push.files import claim_new_file
-from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.collector.station import Station
 from baxter_push.ros.messages import header, to_image
 from baxter_push.ros.node import AttendedService, path_param
-from baxter_push.transfer.camera_only import carried_pairs
-from baxter_push.transfer.overlay import overlay
+from baxter_push.sim_to_real.camera_only import carried_pairs
+from baxter_push.sim_to_real.overlay import overlay
+from baxter_push.sim_to_real.transferring import in_words, transfer
 
 _OVERLAY_SECONDS = 0.2
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from baxter_push.cell.calibrating import calibrate
 from baxter_push.files import write_atomically
 from baxter_push.perception.calibration import Calibration
-from baxter_push.perception.scenes import calibrate
 from baxter_push.ros.baxter.identity import KINECT_FILE, records_folder
 from baxter_push.ros.collector.station import Station
 from baxter_push.ros.node import path_param

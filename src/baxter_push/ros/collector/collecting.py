@@ -8,16 +8,16 @@ from sensor_msgs.msg import Image
 
 from baxter_push.config import Config
 from baxter_push.errors import InputError
-from baxter_push.evaluation.plots import coverage, png
 from baxter_push.files import sole_writer, write_atomically
+from baxter_push.plots import coverage, png
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.collector.calibrating import current_calibration
 from baxter_push.ros.collector.station import Station
 from baxter_push.ros.messages import header, to_image
 from baxter_push.ros.node import path_param, text_param
-from baxter_push.transfer.collection import Collector, Rig
-from baxter_push.transfer.pairs import MAX_PAIRS, episode_folders, read_episode_scenes, read_manifest, write_manifest
-from baxter_push.transfer.twin import CellTwin, Twin
+from baxter_push.sim_to_real.collection import Collector, Rig
+from baxter_push.sim_to_real.pairs import MAX_PAIRS, episode_folders, read_episode_scenes, read_manifest, write_manifest
+from baxter_push.sim_to_real.twin import CellTwin, Twin
 
 
 def _twin(config: Config) -> Twin:

@@ -8,13 +8,13 @@ import numpy as np
 import rospy
 from std_srvs.srv import Trigger, TriggerResponse
 
+from baxter_push.cell.operator import Operator, StandInOperator
 from baxter_push.errors import InputError
-from baxter_push.evaluation.transferring import simulation_policy
-from baxter_push.motion.carry import Operator, StandInOperator
-from baxter_push.motion.faults import Fault, MotionError
+from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.node import leave_with_master, node_config, path_param, text_param
 from baxter_push.ros.operator import ServiceOperator
+from baxter_push.sim_to_real.transferring import simulation_policy
 
 
 class Station:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from baxter_push.files import cache_folder, write_atomically
-from baxter_push.motion.tool_mesh import binary_stl
+from baxter_push.robot.tool_mesh import binary_stl
 
 _TRIANGLES = 1200  # For each mesh; at 128 pixels the full ones look the same.
 _WELD = 0.0002

@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import pinocchio as pin
 
-from baxter_push.motion.kinematics import TABLE_R_HAND, Arm, parent_joint
+from baxter_push.robot.kinematics import TABLE_R_HAND, Arm, parent_joint
 from baxter_push.ros.gazebo.meshes import thinned
 from baxter_push.ros.gazebo.sdf import add, inertial, matte, pose, surface
 from baxter_push.sim.settings import WorldSettings
-from baxter_push.task.geometry import TOOL_COLOUR
+from baxter_push.task.palette import PALETTE
 
 ROBOT = "baxter"
 
@@ -63,6 +63,6 @@ def robot_model(arm: Arm, world: WorldSettings) -> Element:
             "pose": pose(link_T_tool.act(np.array(box.centre)), link_T_tool.rotation),
             "geometry": {"box": {"size": box.size}},
         }
-        add(links[-1], "visual", {**solid, "material": matte(TOOL_COLOUR)}, name=f"{name}_visual")
+        add(links[-1], "visual", {**solid, "material": matte(PALETTE.tool)}, name=f"{name}_visual")
         add(links[-1], "collision", {**solid, "surface": surface(world.physics.tool_friction)}, name=name)
     return robot

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import rospy
 
 from baxter_push.errors import CellError
-from baxter_push.motion.kinematics import Arm
+from baxter_push.robot.kinematics import Arm
 from baxter_push.ros import processes
 from baxter_push.ros.gazebo.robot import ROBOT, robot_model
 from baxter_push.ros.gazebo.world import world_file

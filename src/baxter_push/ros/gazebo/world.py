@@ -13,9 +13,9 @@ from baxter_push.ros.gazebo.robot import ROBOT
 from baxter_push.ros.gazebo.sdf import add, inertial, matte, pose, surface
 from baxter_push.sim.labs import KINECT, KINECT_SIZE, Lab
 from baxter_push.sim.settings import WorldSettings
-from baxter_push.task import geometry
 from baxter_push.task.camera import look_at
 from baxter_push.task.geometry import Box, Camera
+from baxter_push.task.palette import PALETTE
 from baxter_push.task.scene import MAX_DISTRACTORS, MAX_OBSTACLES
 
 CAMERA, DEPTH_CAMERA = "push_camera", "kinect"
@@ -37,7 +37,7 @@ def parking_place(name: str) -> tuple[float, float, float]:
 
 def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> ElementTree.ElementTree[Element]:
     tree = ElementTree.parse(processes.share("worlds", "push.world"))
-    world, task = tree.findall("world")[0], settings.task
+    world, geometry = tree.findall("world")[0], settings.task
     add(tree.findall("world/scene")[0], "ambient", [*[lab.ambient] * 3, 1])
     light = {"direction": np.negative(lab.light), "diffuse": [*lab.light_colour, 1], "specular": [0.1, 0.1, 0.1, 1]}
     add(world, "light", {**light, "cast_shadows": False}, name="sun", type="directional")
@@ -49,9 +49,9 @@ def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> Ele
         filename=plugin["file"],
     )
 
-    xs, ys = np.add([task.surface_x, task.surface_y], _TABLE_MARGINS)
+    xs, ys = np.add([geometry.surface_x, geometry.surface_y], _TABLE_MARGINS)
     wood = {"script": {"uri": "file://media/materials/scripts/gazebo.material", "name": "Gazebo/Wood"}}
-    top = wood if lab.wooden else matte(geometry.TABLE_COLOUR)
+    top = wood if lab.wooden else matte(PALETTE.table)
     _fixture(world, "table", Box.spanning(tuple(xs), tuple(ys), (-0.03, 0.0)), top, settings.physics.table_friction)
     _fixture(world, "floor", Box((0, 1.0, _FLOOR - 0.05), (8, 8, 0.1)), matte((0.35, 0.35, 0.37)), 1.0)
     for i, (x, y) in enumerate((x, y) for x in xs + np.array([0.05, -0.05]) for y in ys + np.array([0.05, -0.05])):
@@ -59,17 +59,20 @@ def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> Ele
             world, f"leg_{i}", Box((x, y, (_FLOOR - 0.03) / 2), (0.04, 0.04, -_FLOOR - 0.03)), matte((0.2, 0.2, 0.2))
         )
     _fixture(
-        world, "target", Box((0, 0, 0), (task.target, task.target, 2 * TARGET_THICKNESS)), matte(lab.target_colour)
+        world,
+        "target",
+        Box((0, 0, 0), (geometry.target, geometry.target, 2 * TARGET_THICKNESS)),
+        matte(lab.target_colour),
     )
     for i, (box, colour) in enumerate(lab.clutter):
         _fixture(world, f"clutter_{i}", box, matte(colour))
 
-    cube = {"box": {"size": [task.cube] * 3}}
-    cylinder = {"cylinder": {"radius": task.cube / 2, "length": task.cube}}
-    _movable(world, "object", (0.0, 0.0, 0.0), cube, lab.object_colour, task.cube)
+    cube = {"box": {"size": [geometry.cube] * 3}}
+    cylinder = {"cylinder": {"radius": geometry.cube / 2, "length": geometry.cube}}
+    _movable(world, "object", (0.0, 0.0, 0.0), cube, lab.object_colour, geometry.cube)
     for name in SPARES:
-        colour = geometry.DISTRACTOR_COLOUR if name in DISTRACTORS else lab.obstacle_colour
-        _movable(world, name, parking_place(name), cylinder if name in CYLINDERS else cube, colour, task.cube)
+        colour = PALETTE.distractor if name in DISTRACTORS else lab.obstacle_colour
+        _movable(world, name, parking_place(name), cylinder if name in CYLINDERS else cube, colour, geometry.cube)
     _sensor(world, CAMERA, "camera", lab.camera, lab.optical_R_table, lab.size)
     _sensor(world, DEPTH_CAMERA, "depth", KINECT, look_at(KINECT.position, KINECT.aim), KINECT_SIZE)
     return tree

@@ -1,0 +1,1 @@
+"""Worlds to act in, Gymnasium over them, and the episode loop."""

@@ -1,0 +1,1 @@
+"""The paper's experiments, the benchmarks and the driver's measurements."""

@@ -1,0 +1,146 @@
+"""The runs that the transfer experiments share: pairs from the stand-in lab, transfers, and scores there."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, Callable, NamedTuple, Sequence
+
+import numpy as np
+
+from baxter_push.cell.operator import StandInOperator
+from baxter_push.config import Config
+from baxter_push.evaluation.cell_scoring import score_in_cell
+from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.learning.run import POLICY_FILE
+from baxter_push.policy.policy import Policy
+from baxter_push.research.experiments.jobs import Done, Job
+from baxter_push.research.experiments.study import Study, train
+from baxter_push.sim_to_real.pairs import Pairs, read_episode_scenes, read_pairs
+from baxter_push.sim_to_real.settings import Transfer
+from baxter_push.sim_to_real.transferring import transfer
+
+CAMERAS = ("similar", "distinct")
+# The task draws a new target for each scene. All of the paper's real scenes had the same one (its section 7.2).
+TARGETS = ("varied", "fixed")
+
+
+class Trial(NamedTuple):
+    method: str
+    camera: str
+    pairs: int
+
+    def __str__(self) -> str:
+        return f"{self.method}, {self.camera}, {self.pairs} pairs"
+
+
+def _collect(config: Config, folder: Path, pairs: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
+    from baxter_push.cell.calibrating import calibrate
+    from baxter_push.sim_to_real.collection import Collector, Rig
+    from baxter_push.sim_to_real.twin import Twin
+
+    out, world = folder / "keep" / "pairs", config.world
+    rng = np.random.default_rng([config.seed, len(read_episode_scenes(out, config.task))])
+    with open_cell("gazebo", config) as cell:
+        operator = StandInOperator(cell, world, rng)
+        calibration = calibrate(cell, operator, world, config.perception, config.robot.table_origin)
+        rig = Rig(cell, operator, Twin(world, config.collection.clearance), calibration, lambda _: None, lambda _: None)
+        collector = Collector(rig, Policy.load(folder / POLICY_FILE), world, config.perception, config.collection)
+        while sum(map(len, episodes := read_episode_scenes(out, config.task))) < pairs:
+            collector.collect(out, len(episodes) + 1, rng)
+    return {}
+
+
+def first_pairs(folder: Path, count: int, config: Config) -> Pairs:
+    """``count`` pairs from the first episodes. For a few, every other picture, so that one episode can be held out."""
+    pairs = read_pairs(folder / "pairs", config.task)
+    stride = 1 if pairs.episodes[count - 1] >= 3 else 2
+    return pairs.where(np.arange(len(pairs.scenes))[::stride][:count])
+
+
+def _transfer(config: Config, folder: Path, method: str, pairs: int) -> dict[str, Any]:
+    done = transfer(method, Policy.load(folder / POLICY_FILE), first_pairs(folder, pairs, config), config, "")
+    done.policy.save(folder / "keep" / POLICY_FILE)
+    return {**done.summary, "curve": done.curve}
+
+
+def score_in_lab(config: Config, folder: Path, episodes: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
+    """By the task's rules alone, as in the paper: no episode ends because the policy says that it cannot see."""
+    policy, scenes = Policy.load(folder / POLICY_FILE), scoring_scenes(episodes, config.world, config.seed)
+    policy.info = policy.info.model_copy(update={"judges": False})
+    with open_cell("gazebo", config) as cell:
+        return score_in_cell(cell, policy, scenes, config.world)[0]._asdict()
+
+
+def _whatever_the_transfer(config: Config) -> Config:
+    """For a run that is to be kept when only the transfer's settings change."""
+    return config.model_copy(update={"transfer": Transfer()})
+
+
+class StandIn:
+    """Making one trains the ``plain`` policy by the paper recipe, and collects pairs with each camera.
+
+    Args:
+        study: The experiment's settings and runner.
+        pairs: How many to collect with each camera.
+        target: One of ``TARGETS``. A fixed target lies in the middle of its ranges, both for collecting and for
+            scoring. The policies are trained with a varied one either way, as in the paper.
+    """
+
+    def __init__(self, study: Study, pairs: int, target: str = "varied") -> None:
+        self._study = study
+        self._target = target
+        self.ours = study.policy_file()
+        arguments = {"pairs": max(pairs, 100), "open_cell": study.open_cell}
+        jobs = [
+            Job(
+                self._named(f"collection, {camera}"),
+                _collect,
+                _whatever_the_transfer(self.config(camera)),
+                arguments,
+                self.ours,
+            )
+            for camera in CAMERAS
+        ]
+        jobs.append(Job("paper recipe", train, _whatever_the_transfer(study.config("paper"))))
+        *collected, self.plain = study.runner.run(jobs)
+        self.pairs = {camera: done.files for camera, done in zip(CAMERAS, collected)}
+
+    def config(self, camera: str) -> Config:
+        """The settings of the lab that has this camera."""
+        config = self._study.config(cell={"lab": camera})
+        if self._target == "varied":
+            return config
+        x = float(np.mean(config.scenes.target_x))
+        y = float(np.mean(config.scenes.target_y))
+        return config.overlaid({"scenes": {"target_x": (x, x), "target_y": (y, y)}})
+
+    def _named(self, run: str) -> str:
+        return f"{run}, {self._target} target"
+
+    def transferred(self, trials: Sequence[Trial]) -> dict[Trial, Done]:
+        """Ours starts from the randomised policy, and the paper's methods from the plain one."""
+        jobs = [
+            Job(
+                self._named(str(trial)),
+                _transfer,
+                self.config(trial.camera),
+                {"method": trial.method, "pairs": trial.pairs},
+                {**(self.ours if trial.method == "align" else self.plain.files), **self.pairs[trial.camera]},
+            )
+            for trial in trials
+        ]
+        return dict(zip(trials, self._study.runner.run(jobs)))
+
+    def scores(self, policies: dict[Trial, dict[str, bytes]]) -> np.ndarray:
+        arguments = {"episodes": self._study.episodes or 100, "open_cell": self._study.open_cell}
+        jobs = [
+            Job(
+                self._named(f"score of {trial}"),
+                score_in_lab,
+                _whatever_the_transfer(self.config(trial.camera)),
+                arguments,
+                files,
+            )
+            for trial, files in policies.items()
+        ]
+        return np.array([done.data for done in self._study.runner.run(jobs)])

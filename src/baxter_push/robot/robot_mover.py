@@ -1,0 +1,154 @@
+"""What a real arm needs before it can push: its lag measured, and the table's height."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Sequence
+
+import numpy as np
+
+from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.kinematics import TABLE_R_HAND, Arm
+from baxter_push.robot.mover import UP, Arrival, Mover, Watch
+from baxter_push.robot.planning import Planner, Trajectory
+from baxter_push.robot.settings import Stand
+from baxter_push.robot.streaming import StreamingDriver
+from baxter_push.robot.table_top import Plane, plane_through
+from baxter_push.sim.labs import KINECT
+from baxter_push.task.geometry import Camera, Geometry
+
+OVERTRAVEL = 0.012  # How far past the lowest possible table the fork is sent, so that it stalls on any.
+_GUIDE_STANDS = (Stand(sensor=Camera().position), Stand(sensor=KINECT.position, size=(0.25, 0.07)))
+_SWING = np.array([0.03, 0.03, 0.05, 0.04, 0.08, 0.08, 0.1])  # Radians. Each moves the tool by 2 or 3 cm at most.
+# Shares of that. The first swing is slow and small, since joints whose lags are unknown do not keep together. What it
+# shows keeps them together in the second, which is quick enough to tell a delay from a time constant.
+_SLOW_SWING = (0.0, 0.6, 0.0, 0.6)
+_SLOW_STROKE_SECONDS = 1.3
+_QUICK_SWING = (0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 0.0)
+_QUICK_STROKE_SECONDS = 0.35
+_SWING_ROOM = 0.015  # Above robot.lift.
+_CORNER_INSET = 0.02
+_RUN_UP = 0.004  # Above the highest possible table.
+
+
+class RobotMover(Mover):
+    """It comes down to its working height only over a table that has been measured.
+
+    Args:
+        arm: The arm's model. Its ``table`` and ``others`` are kept up to date.
+        planner: Makes the joint paths.
+        driver: Moves the arm.
+        geometry: Gives the steps, the fork and the work-surface.
+        table: The measured table top or, if there is none, the reason.
+    """
+
+    _driver: StreamingDriver
+
+    def __init__(
+        self, arm: Arm, planner: Planner, driver: StreamingDriver, geometry: Geometry, table: Plane | str
+    ) -> None:
+        super().__init__(arm, planner, driver, geometry, _GUIDE_STANDS)
+        self._limber = False
+        self._take(table)
+
+    @property
+    def knows_table(self) -> bool:
+        """Whether the table's height has been measured."""
+        return not self._unknown_because
+
+    def home(self, position: Sequence[float] | None, watch: Watch) -> Arrival:
+        """As for any arm, once the table has been measured. The first move also measures the arm's lag."""
+        target = self._on_surface(position or self._robot.home)
+        self._measure()
+        if self._unknown_because:
+            raise MotionError(Fault.TABLE_UNKNOWN, f"{self._unknown_because}: call the measure_table service")
+        self._limber_up(target, watch)
+        return super().home(position, watch)
+
+    def measure_table(self, watch: Watch) -> Plane:
+        """Touch the table near each corner of the work-surface, and use the plane through them from now on.
+
+        The tool is left lifted. An earlier measurement stands if this one is interrupted, but not if it finds
+        no flat table.
+        """
+        left, right = np.add(self._geometry.surface_x, (_CORNER_INSET, -_CORNER_INSET))
+        near, far = np.add(self._geometry.surface_y, (_CORNER_INSET, -_CORNER_INSET))
+        corners = np.array([(right, far), (left, far), (left, near), (right, near)])
+        before = self._unknown_because or self._arm.table
+        self._take("the table's height could not be measured")
+        try:
+            self._limber_up(np.append(corners[0], _RUN_UP), watch)
+            plane = plane_through(np.array([self._touch_at(corner, watch) for corner in corners]))
+        except MotionError as error:
+            if error.fault != Fault.TABLE_UNKNOWN:
+                self._take(before)
+            raise
+        self._take(plane)
+        return plane
+
+    def _take(self, table: Plane | str) -> None:
+        """While the table's height is unknown, every check takes it to be as high as it could be."""
+        self._unknown_because = table if isinstance(table, str) else ""
+        self._arm.table = Plane(self._robot.table_uncertainty) if isinstance(table, str) else table
+
+    def _measure(self) -> np.ndarray:
+        self._arm.others = {**self._arm.others, **self._driver.state().others}
+        return super()._measure()
+
+    def _touch_at(self, corner: np.ndarray, watch: Watch) -> np.ndarray:
+        """The point of the table there, with its height above ``robot.table_origin``. The tool is lifted again."""
+        uncertainty = self._robot.table_uncertainty
+        legs = self._legs_to(np.append(corner, _RUN_UP), self._measure())
+        start = legs[-1].joints[-1]
+        bottom = np.append(corner, -2 * uncertainty - self._geometry.fork.height[0] - OVERTRAVEL)
+        descent = self._timed(self._planner.line(start, bottom, TABLE_R_HAND), bottom)
+        self._safety.check_arm(descent, start)
+        self._leave(watch)
+        self._follow(legs, watch)
+        touched = self._driver.touch(descent, watch)
+        self._follow(self._legs_up(self._measure(), self._robot.lift), watch)
+        height = -np.inf if touched is None else self._arm.clearance(touched) + uncertainty
+        if abs(height) > uncertainty:
+            raise MotionError(
+                Fault.TABLE_UNKNOWN,
+                f"at {corner.round(2).tolist()} the fork found {'something above' if height > 0 else 'no table in'} "
+                f"the {1000 * uncertainty:.0f} mm round robot.table_origin; clear that corner, or measure it again",
+            )
+        return np.append(corner, height)
+
+    def _follow(self, legs: list[Trajectory], watch: Watch) -> None:
+        for leg in legs:
+            self._driver.follow(leg, watch)
+
+    def _limber_up(self, target: np.ndarray, watch: Watch) -> None:
+        """Once: rise slowly, and swing every joint a little so that the driver learns its lag.
+
+        Nothing moves unless there is then a way on to ``target``.
+        """
+        joints = self._measure()
+        if self._limber:
+            return
+        rise = self._legs_up(joints, self._robot.lift + _SWING_ROOM)
+        risen = rise[-1].joints[-1] if rise else joints
+        self._swing_from(risen, _QUICK_SWING, _QUICK_STROKE_SECONDS)
+        self._legs_to(target, risen)
+        self._leave(watch)
+        self._driver.servo = None
+        self._follow(rise, watch)
+        self._driver.learn(self._swing_from(self._measure(), _SLOW_SWING, _SLOW_STROKE_SECONDS), watch)
+        self._driver.learn(self._swing_from(self._measure(), _QUICK_SWING, _QUICK_STROKE_SECONDS), watch)
+        self._limber = True
+
+    def _swing_from(self, joints: np.ndarray, shares: Sequence[float], seconds: float) -> list[Trajectory]:
+        """Strokes of at least ``seconds``, with each joint turning the way that leaves the tool nearest where it is."""
+        turns = _SWING * np.array(list(itertools.product((-1, 1), repeat=len(_SWING))))
+        travels = turns @ self._arm.tool_jacobian(joints).T
+        allowed = (travels @ UP >= 0) & (joints + turns > self._arm.lower).all(axis=1)
+        allowed &= (joints + turns < self._arm.upper).all(axis=1)
+        turn = turns[np.where(allowed, np.linalg.norm(travels, axis=1), np.inf).argmin()]
+        poses = joints + np.outer(shares, turn)
+        strokes = []
+        for start, end in zip(poses, poses[1:]):
+            strokes.append(Trajectory.along(np.array([start, end]), seconds * self._robot.tool_speed, self._robot))
+            self._safety.check(strokes[-1], start, pushing=False)
+        return strokes

@@ -1,0 +1,30 @@
+"""Settings of collection and of transfer."""
+
+from __future__ import annotations
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from baxter_push.learning.settings import Distillation, OptimiserSettings
+from baxter_push.settings import Margin, Settings, Share
+
+
+class Collection(Settings):
+    pairs_per_episode: int = Field(default=50, gt=0, le=1000)
+    random_share: Share = Field(default=0.15, description="The share of random actions; the rest are greedy")
+    clearance: Margin = Field(default=0.004, description="The least gap to an obstacle that the twin allows")
+
+
+class Transfer(Settings):
+    held_out: float = Field(default=0.25, gt=0, lt=1, description="The share of episodes kept out of training")
+    adaptation: Distillation = Field(
+        default=Distillation(
+            updates=2400, optimiser=OptimiserSettings(rate=1e-3, anneal=True, matrix_rate=0.003, batch=48)
+        ),
+        description="align: simulated batches from the fitted camera",
+    )
+    real_batch: NonNegativeInt = Field(default=16, description="align: real pictures added to each of those batches")
+    epochs: PositiveInt = Field(default=200, description="The paper's methods")
+    optimiser: OptimiserSettings = Field(
+        default=OptimiserSettings(rate=1e-4, batch=8), description="The paper's methods"
+    )
+    weight_decay: NonNegativeFloat = 1e-5

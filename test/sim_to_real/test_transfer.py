@@ -1,0 +1,127 @@
+import shutil
+
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+from examples import MOVED_CAMERA, seen_from, write_pairs
+from PIL import Image
+
+from baxter_push.envs.rollout import play
+from baxter_push.errors import InputError
+from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.sim_to_real.pairs import read_pairs
+from baxter_push.sim_to_real.report import Agreement
+from baxter_push.sim_to_real.transferring import transfer
+from baxter_push.sim_to_real.view_fitting import fit_view
+from baxter_push.task import camera
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, shipped):
+    return write_pairs(tmp_path_factory.mktemp("pairs"), shipped)
+
+
+@pytest.fixture(scope="module")
+def pairs(original, task):
+    return read_pairs(original, task)
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "my pairs é")
+
+
+def test_pictures_as_other_tools_save_them(folder, pairs, task):
+    for number, (name, mode) in enumerate([("000.PNG", "RGBA"), ("1.png", "RGB"), ("0002.JPG", "RGB")]):
+        path = folder / f"episode_000/real/{number:03d}.png"
+        Image.open(path).convert(mode).save(path.with_name(name), quality=98, subsampling=0)
+        path.unlink()
+    (folder / "episode_001/scenes.jsonl").rename(folder / "episode_001/Scenes.JSONL")
+    (folder / "episode_001/real").rename(folder / "episode_001/Real")
+    (folder / "episode_000/real/.DS_Store").write_text("clutter")
+    assert np.abs(read_pairs(folder, task).real.astype(int) - pairs.real).max() < 12
+
+
+@pytest.mark.parametrize(
+    ("damage", "told"),
+    [
+        (lambda path: path.unlink(), "must hold pictures 000 to"),
+        (lambda path: path.write_bytes(path.read_bytes()[:300]), "cut short"),
+        (lambda path: Image.new("RGB", (64, 64)).save(path), "is 64x64, but"),
+        (lambda path: Image.new("L", (128, 128)).save(path), "colour picture"),
+        (lambda path: shutil.copy(path, path.with_suffix(".jpg")), "same number"),
+    ],
+)
+def test_damaged_pairs_are_named(folder, task, damage, told):
+    damage(folder / "episode_001/real/002.png")
+    with pytest.raises(InputError, match=told):
+        read_pairs(folder, task)
+
+
+def test_whole_episodes_are_held_out(pairs):
+    training, held = pairs.split(0.25)
+    assert (set(training.episodes), set(held.episodes)) == ({0, 1, 2}, {3})
+
+
+def test_the_view_is_fitted_despite_pose_noise(pairs, config, rng):
+    noisy, task = pairs.scenes.copy(), config.task
+    for axis in "xy":
+        noisy["object"][axis] += rng.normal(0, 0.0015, len(noisy))
+    fitted = fit_view(pairs.real, noisy, task, config.perception)
+    places = np.array([[0.05, 0.12, 0.02], [-0.05, 0.38, 0.02]])
+    ours, theirs = (camera.transform(camera.projection_of(each), places) for each in (task.camera, MOVED_CAMERA))
+    assert camera.transform(fitted.homography, ours) == pytest.approx(theirs, abs=0.7)
+    assert fitted.position == pytest.approx(MOVED_CAMERA.position, abs=0.15)
+
+
+def test_pairs_that_do_not_match_are_refused(pairs, config, rng):
+    for pictures, told in (
+        (rng.permutation(pairs.real), "line i must be"),
+        (pairs.real[:, :, ::-1], "mirrored"),
+        (pairs.real // 255, "colour"),
+    ):
+        with pytest.raises(InputError, match=told):
+            fit_view(pictures, pairs.scenes, config.task, config.perception)
+
+
+def test_the_default_gives_one_export_that_takes_the_moved_cameras_pictures(pairs, shipped, config, rng):
+    done = transfer("align", shipped, pairs, config.overlaid({"transfer": {"adaptation": {"updates": 96}}}), "test")
+    assert done.summary["sight_error_mm"] <= done.summary["sight_error_mm_view_only"]
+    session = onnxruntime.InferenceSession(done.policy.to_onnx())
+
+    def drive(scenes, _):
+        return session.run(["q"], {"image": seen_from(MOVED_CAMERA, scenes)})[0].argmax(axis=1)
+
+    assert play(drive, scoring_scenes(30, config.world, 1), config.world, rng).success_rate >= 0.9
+    with pytest.raises(InputError, match="fitted to a 128x128 camera"):
+        done.policy.decide(np.zeros((480, 640, 3), np.uint8))
+
+
+def test_an_adaptation_that_does_harm_is_not_kept(pairs, shipped, config):
+    ruinous = config.overlaid({"transfer": {"adaptation": {"updates": 16, "optimiser": {"rate": 0.3, "batch": 4}}}})
+    done = transfer("align", shipped, pairs, ruinous, "test")
+    assert done.summary["updates_kept"] == 0 and torch.equal(
+        done.policy.network.eye.mix.weight, shipped.network.eye.mix.weight
+    )
+
+
+@pytest.mark.parametrize(
+    ("method", "changed"),
+    [("afe", {"eye"}), ("aaf", {"eye", "adapter"}), ("finetune", {"eye", "head"}), ("ldn", {"eye", "head"})],
+)
+def test_the_papers_methods_adapt_their_own_layers_and_lower_the_loss(pairs, shipped, config, method, changed):
+    done = transfer(method, shipped, pairs, config.overlaid({"transfer": {"epochs": 5}}), "test")
+    before = shipped.network.state_dict()
+    after = done.policy.network.state_dict()
+    assert {
+        name.split(".")[0]
+        for name, value in after.items()
+        if name not in before or not torch.equal(value, before[name])
+    } == changed
+    assert done.curve[-1]["training_loss"] < done.curve[0]["training_loss"]
+
+
+def test_equation_17_by_hand():
+    real, sim = np.array([[1, 2, 0, 0, 0], [0, 0, 0, 0, 3]]), np.array([[0, 4, 0, 0, 0], [1, 0, 0, 0, 0]])
+    assert Agreement.between(real, sim) == ((1 + 4 + 1 + 9) / 2, 0.5)
