@@ -40,6 +40,11 @@ def distance_to_goal(scenes: np.ndarray) -> np.ndarray:
     return distance(object_of(scenes), target_of(scenes))
 
 
+def at_goals(scenes: np.ndarray, rules: Rules) -> np.ndarray:
+    """Whether every goal of each scene is met, shape (n,)."""
+    return distance_to_goal(scenes) < rules.success_radius
+
+
 def obstacles_moved(start: np.ndarray, now: np.ndarray, rules: Rules) -> np.ndarray:
     """Eq. 5, for simulators whose obstacles can move."""
     shift = np.linalg.norm(xy(now["obstacles"]) - xy(start["obstacles"]), axis=-1)
@@ -52,7 +57,7 @@ def judge(
     """The Outcome of each scene after an action. Collision outranks bounds, then success, then timeout."""
     outcomes = np.zeros(len(scenes), np.int8)
     outcomes[actions_taken >= rules.max_actions] = int(Outcome.TIMEOUT)
-    outcomes[distance_to_goal(scenes) < rules.success_radius] = int(Outcome.SUCCESS)
+    outcomes[at_goals(scenes, rules)] = int(Outcome.SUCCESS)
     outcomes[~geometry.on_surface(xy(scenes["tool"]))] = int(Outcome.BOUNDS)
     outcomes[collided] = int(Outcome.COLLISION)
     return outcomes

@@ -40,6 +40,12 @@ def place(records: Record, positions: Any) -> None:
     records["x"], records["y"] = np.moveaxis(np.asarray(positions), -1, 0)
 
 
+def tool_poses(scenes: np.ndarray) -> np.ndarray:
+    """The tool's (x, y, heading) in each scene, shape (n, 3)."""
+    tool = scenes["tool"]
+    return np.stack([tool["x"], tool["y"], np.zeros_like(tool["x"])], axis=-1)
+
+
 def cube_body(x: float, y: float, yaw: float, side: float) -> tuple[float, ...]:
     return x, y, yaw, side / 2, side / 2, 0.0, side, 0.0
 
