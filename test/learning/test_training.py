@@ -64,7 +64,7 @@ def test_the_labels_that_teach_the_paper_recipes_eye_leave_its_q_values_alone():
     after = recipe.policy("test")
     assert before.q_values(pictures).any()
     assert (after.q_values(pictures) == before.q_values(pictures)).all()
-    assert not torch.equal(after.network.eye.stem.weight, before.network.eye.stem.weight)
+    assert not torch.equal(after.network.encoder.stem.weight, before.network.encoder.stem.weight)
 
 
 @pytest.mark.parametrize(("allowed", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])

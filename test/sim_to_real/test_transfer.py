@@ -102,7 +102,7 @@ def test_an_adaptation_that_does_harm_is_not_kept(pairs, shipped, config):
     ruinous = config.overlaid({"transfer": {"adaptation": {"updates": 16, "optimiser": {"rate": 0.3, "batch": 4}}}})
     done = transfer("align", shipped, pairs, ruinous, "test")
     assert done.summary["updates_kept"] == 0 and torch.equal(
-        done.policy.network.eye.mix.weight, shipped.network.eye.mix.weight
+        done.policy.network.encoder.mix.weight, shipped.network.encoder.mix.weight
     )
 
 

@@ -110,9 +110,9 @@ class DistillationStage(Stage):
         """The loss on a batch, and the values to drive by."""
         settings = self._settings
         with self._optimiser.precision():
-            sight = self.student.eye(pictures)
+            sight = self.student.encoder(pictures)
             values = self.student(pictures, sight) if settings.imitation_weight else wanted
-        loss = encoder_loss(self.student.eye, sight, truth, shown)
+        loss = encoder_loss(self.student.encoder, sight, truth, shown)
         if settings.imitation_weight:
             ours, theirs = ((q / settings.temperature).log_softmax(1) for q in (values, wanted))
             choice = F.kl_div(ours, theirs, reduction="none", log_target=True).sum(1)

@@ -114,12 +114,12 @@ class DqnStage(Stage):
         inputs = self.tensor(now.inputs)
         with learner.optimiser.precision():
             targets = learner.targets(self.tensor(batch.gains), self.tensor(batch.discounts), self.tensor(later.inputs))
-            sight = network.eye(inputs) if isinstance(network, PixelNetwork) and settings.sight_weight else None
+            sight = network.encoder(inputs) if isinstance(network, PixelNetwork) and settings.sight_weight else None
             values = network(inputs) if sight is None else network(inputs, sight)
         loss = total = learner.loss(values, self.tensor(batch.actions), targets)
         if isinstance(network, PixelNetwork) and sight is not None:
             shown = inputs.new_ones((len(inputs), len(KEYPOINTS)), dtype=torch.bool)
             truth = self.tensor(describe(now.apparent_scenes(self._geometry), self._geometry))
-            total = loss + settings.sight_weight * encoder_loss(network.eye, sight, truth, shown)
+            total = loss + settings.sight_weight * encoder_loss(network.encoder, sight, truth, shown)
         learner.update(total, self.done / self.total)
         return loss.detach()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -13,6 +15,7 @@ from baxter_push.policy.encoder import Encoding, KeypointEncoder, as_channels
 from baxter_push.policy.strided import StridedConvolutions
 from baxter_push.task.geometry import ACTION_COUNT, Geometry
 
+_STORED_ENCODER = "eye"  # The prefix of the encoder's weights in policy files and checkpoints.
 _SQUEEZE_ROWS = (1, 4, 7)
 _ADVANTAGE_SCALE = 0.25  # Actions differ in value far less than states do.
 
@@ -107,7 +110,7 @@ class PixelNetwork(nn.Module):
         super().__init__()
         self.architecture = architecture
         width, hidden = architecture.channels, architecture.hidden
-        self.eye = KeypointEncoder(geometry, width)
+        self.add_module(_STORED_ENCODER, KeypointEncoder(geometry, width))
         self.convolutions: nn.Module | None
         self.head: nn.Module
         if architecture.kind == "keypoint":
@@ -126,14 +129,19 @@ class PixelNetwork(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @property
+    def encoder(self) -> KeypointEncoder:
+        """The keypoint encoder."""
+        return cast(KeypointEncoder, self._modules[_STORED_ENCODER])
+
+    @property
     def extractor(self) -> nn.Module:
         """The convolutional part that the Q-values depend on."""
-        return self.eye if self.convolutions is None else self.convolutions
+        return self.encoder if self.convolutions is None else self.convolutions
 
     def feature_maps(self, pictures: Tensor) -> Tensor:
         """The last convolution's output."""
         if self.convolutions is None:
-            return self.eye.feature_maps(pictures)
+            return self.encoder.feature_maps(pictures)
         if isinstance(self.convolutions, StridedConvolutions):
             return self.convolutions.feature_maps(pictures)
         return self.convolutions(as_channels(pictures))
@@ -141,7 +149,7 @@ class PixelNetwork(nn.Module):
     def forward(self, pictures: Tensor, sight: Encoding | None = None) -> Tensor:
         """Pass the eye's ``sight`` of these pictures if it is already known."""
         if self.convolutions is None:
-            features = (sight or self.eye(pictures)).description
+            features = (sight or self.encoder(pictures)).description
         elif isinstance(self.convolutions, StridedConvolutions):
             features = self.convolutions(pictures)
         else:

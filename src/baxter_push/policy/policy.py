@@ -51,7 +51,7 @@ class _Graph(nn.Module):
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         pictures = self.warp(image)
-        sight = self.network.eye(pictures)
+        sight = self.network.encoder(pictures)
         least, radius = (_SURE, self._info.arrival_radius) if self._info.judges else (-1.0, 0.0)
         visible = sight.certainty() > least
         near = (sight.positions[:, 1] - sight.positions[:, 2]).square().sum(1) < radius**2
@@ -118,7 +118,7 @@ class Policy:
     def keypoints(self, picture: np.ndarray) -> tuple[np.ndarray, bool]:
         """Where it sees the tool, the cube and the target in ``picture``, shape (3, 2), and whether it is sure."""
         with torch.inference_mode():
-            sight = self.network.eye(torch.from_numpy(self.aligned(picture[None])))
+            sight = self.network.encoder(torch.from_numpy(self.aligned(picture[None])))
             return sight.positions[0].numpy(), bool(sight.certainty()[0] > _SURE)
 
     def aligned(self, pictures: np.ndarray) -> np.ndarray:

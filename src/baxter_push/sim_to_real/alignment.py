@@ -77,17 +77,17 @@ class _Adaptation(DistillationStage):
         )
         pictures = (self.tensor(self._real.pictures[chosen]) * self.tensor(gains)).clamp(max=255)
         with self._optimiser.precision():
-            sight = self.student.eye(pictures)
+            sight = self.student.encoder(pictures)
         shown = torch.ones((count, len(KEYPOINTS)), dtype=torch.bool, device=self.device)
         share = count / self._settings.optimiser.batch
-        return share * encoder_loss(self.student.eye, sight, self.tensor(self._real.descriptions[chosen]), shown)
+        return share * encoder_loss(self.student.encoder, sight, self.tensor(self._real.descriptions[chosen]), shown)
 
 
 def _sight_error(network: PixelNetwork, held: _Labelled, geometry: Geometry) -> float:
     """The eye's mean error in metres, over the keypoints in the picture and the obstacles near the tool."""
     device = next(network.parameters()).device
     errors = np.abs(
-        in_batches(lambda x: network.eye(torch.from_numpy(x).to(device)).description.cpu(), held.pictures)
+        in_batches(lambda x: network.encoder(torch.from_numpy(x).to(device)).description.cpu(), held.pictures)
         - held.descriptions
     )
     present = geometry.on_surface(held.descriptions[:, :POSITIONS].reshape(-1, len(KEYPOINTS), 2), geometry.cube)
@@ -123,7 +123,7 @@ def align(
         _Labelled(in_batches(lambda x: warped(warp, x), part.real), describe(part.scenes, geometry)) for part in parts
     )
     network = copy.deepcopy(source.network).to(device)
-    for part in (network.eye, network.extractor):
+    for part in (network.encoder, network.extractor):
         part.requires_grad_(True)
     practice = world.overlaid(
         {"scenes": {"obstacles": (2, 4), "distractors": 1, "distractor_share": 0.1}, "look": _LOOK.model_dump()}

@@ -27,7 +27,7 @@ def prepare(method: str, source: Policy) -> PixelNetwork:
     )
     if method != "ldn":
         network.load_state_dict(source.network.state_dict(), strict=False)
-    network.requires_grad_(False).eye.unlabelled = True
+    network.requires_grad_(False).encoder.unlabelled = True
     for part in (
         network.extractor,
         *([] if method == "afe" else [network.adapter]),

@@ -46,5 +46,7 @@ def test_the_same_learner_trains_through_gazebo_from_a_policy(tmp_path):
         started.finish()
     last = json.loads((tmp_path / "run/history.json").read_text())[-1]
     assert last["done"] == 160 and last["episodes"] >= 8 and last["loss"] > 0
-    ours, theirs = (Policy.load(path).network.eye.mix.weight for path in (tmp_path / "run/policy.safetensors", SHIPPED))
+    ours, theirs = (
+        Policy.load(path).network.encoder.mix.weight for path in (tmp_path / "run/policy.safetensors", SHIPPED)
+    )
     assert 0 < (ours - theirs).abs().max() < 0.05
