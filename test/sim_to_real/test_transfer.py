@@ -12,7 +12,7 @@ from baxter_push.errors import InputError
 from baxter_push.evaluation.episodes import scoring_scenes
 from baxter_push.sim_to_real.pairs import read_pairs
 from baxter_push.sim_to_real.report import Agreement
-from baxter_push.sim_to_real.transferring import transfer
+from baxter_push.sim_to_real.transferring import adapt
 from baxter_push.sim_to_real.view_fitting import fit_view
 from baxter_push.task import camera
 
@@ -86,7 +86,7 @@ def test_pairs_that_do_not_match_are_refused(pairs, config, rng):
 
 
 def test_the_default_gives_one_export_that_takes_the_moved_cameras_pictures(pairs, shipped, config, rng):
-    done = transfer("align", shipped, pairs, config.overlaid({"transfer": {"adaptation": {"updates": 96}}}), "test")
+    done = adapt("align", shipped, pairs, config.overlaid({"transfer": {"adaptation": {"updates": 96}}}), "test")
     assert done.summary["sight_error_mm"] <= done.summary["sight_error_mm_view_only"]
     session = onnxruntime.InferenceSession(done.policy.to_onnx())
 
@@ -100,7 +100,7 @@ def test_the_default_gives_one_export_that_takes_the_moved_cameras_pictures(pair
 
 def test_an_adaptation_that_does_harm_is_not_kept(pairs, shipped, config):
     ruinous = config.overlaid({"transfer": {"adaptation": {"updates": 16, "optimiser": {"rate": 0.3, "batch": 4}}}})
-    done = transfer("align", shipped, pairs, ruinous, "test")
+    done = adapt("align", shipped, pairs, ruinous, "test")
     assert done.summary["updates_kept"] == 0 and torch.equal(
         done.policy.network.encoder.mix.weight, shipped.network.encoder.mix.weight
     )
@@ -111,7 +111,7 @@ def test_an_adaptation_that_does_harm_is_not_kept(pairs, shipped, config):
     [("afe", {"eye"}), ("aaf", {"eye", "adapter"}), ("finetune", {"eye", "head"}), ("ldn", {"eye", "head"})],
 )
 def test_the_papers_methods_adapt_their_own_layers_and_lower_the_loss(pairs, shipped, config, method, changed):
-    done = transfer(method, shipped, pairs, config.overlaid({"transfer": {"epochs": 5}}), "test")
+    done = adapt(method, shipped, pairs, config.overlaid({"transfer": {"epochs": 5}}), "test")
     before = shipped.network.state_dict()
     after = done.policy.network.state_dict()
     assert {

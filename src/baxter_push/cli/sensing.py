@@ -91,7 +91,7 @@ def transfer(pairs: Path, out: Path, method: str, policy: Path | None, as_json: 
 
     command = shlex.join(["baxter-push", "transfer", "--pairs", pairs.name, "--out", out.name, "--method", method])
     source = transferring.simulation_policy(policy, config)
-    done = transferring.transfer(method, source, read_pairs(pairs, config.task), config, command)
+    done = transferring.adapt(method, source, read_pairs(pairs, config.task), config, command)
     done.policy.save(out)
     click.echo(json.dumps(done.summary) if as_json else f"{transferring.in_words(done.summary)}\npolicy: {out}")
 

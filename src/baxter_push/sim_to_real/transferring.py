@@ -24,7 +24,7 @@ def simulation_policy(path: Path | None, config: Config) -> Policy:
     return policy
 
 
-def transfer(
+def adapt(
     method: str, source: Policy, pairs: Pairs, config: Config, command: str, fitted: FittedView | None = None
 ) -> Transferred:
     started, device = time.monotonic(), choose_device(config.device)

@@ -131,5 +131,5 @@ def cubes(config: Config) -> Iterator[Row]:
 def transfer(config: Config) -> Iterator[Row]:
     policy = Policy.load()
     for count in (400, 4000):
-        done = transferring.transfer("align", policy, rendered_pairs(policy, count, config), config, "")
+        done = transferring.adapt("align", policy, rendered_pairs(policy, count, config), config, "")
         yield Row(f"the default transfer, {count} pairs", done.summary["seconds"], "s")

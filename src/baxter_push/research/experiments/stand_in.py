@@ -17,7 +17,7 @@ from baxter_push.research.experiments.jobs import Done, Job
 from baxter_push.research.experiments.study import Study, train
 from baxter_push.sim_to_real.pairs import Pairs, read_episode_scenes, read_pairs
 from baxter_push.sim_to_real.settings import Transfer
-from baxter_push.sim_to_real.transferring import transfer
+from baxter_push.sim_to_real.transferring import adapt
 
 CAMERAS = ("similar", "distinct")
 # The task draws a new target for each scene. All of the paper's real scenes had the same one (its section 7.2).
@@ -58,7 +58,7 @@ def first_pairs(folder: Path, count: int, config: Config) -> Pairs:
 
 
 def _transfer(config: Config, folder: Path, method: str, pairs: int) -> dict[str, Any]:
-    done = transfer(method, Policy.load(folder / POLICY_FILE), first_pairs(folder, pairs, config), config, "")
+    done = adapt(method, Policy.load(folder / POLICY_FILE), first_pairs(folder, pairs, config), config, "")
     done.policy.save(folder / "keep" / POLICY_FILE)
     return {**done.summary, "curve": done.curve}
 

@@ -20,7 +20,7 @@ from baxter_push.ros.messages import header, to_image
 from baxter_push.ros.node import AttendedService, path_param
 from baxter_push.sim_to_real.camera_only import carried_pairs
 from baxter_push.sim_to_real.overlay import overlay
-from baxter_push.sim_to_real.transferring import in_words, transfer
+from baxter_push.sim_to_real.transferring import adapt, in_words
 
 _OVERLAY_SECONDS = 0.2
 
@@ -66,7 +66,7 @@ class _Aligner:
             pairs, fitted = carried_pairs(cell, station.operator(0), config.world, config.perception, self._draw)
         station.person.say("The arm is done. Adapting the policy, which takes a few minutes")
         command = "rosservice call /baxter_push/align_camera"
-        done = transfer("align", station.policy, pairs._replace(lab=station.lab), config, command, fitted)
+        done = adapt("align", station.policy, pairs._replace(lab=station.lab), config, command, fitted)
         done.policy.save(out)
         self._shown = done.policy
         return f"{in_words(done.summary)}\nSaved in {out}"
