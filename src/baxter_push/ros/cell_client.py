@@ -21,8 +21,9 @@ from baxter_push.errors import CellError, InputError
 from baxter_push.msg import PushAction, PushGoal
 from baxter_push.perception.clouds import Cloud
 from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.ros.internals import newest_status, without_delay
 from baxter_push.ros.messages import from_cloud, from_image
-from baxter_push.ros.subscriptions import Newest, without_delay
+from baxter_push.ros.subscriptions import Newest
 from baxter_push.srv import GetScene, Home, Look, MeasureTable, Reserve, SetScene
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene_files import scene_to_json, unchecked_scenes
@@ -127,11 +128,11 @@ class CellClient:
         # Not SimpleActionClient, which drops the news of a goal that is answered before send_goal returns.
         goal = self._pushes.send_goal(PushGoal(action), notice)
         deadline = time.monotonic() + _PUSH_SECONDS
-        status = self._pushes.last_status_msg
+        status = newest_status(self._pushes)
         while not done.wait(_SILENT_SECONDS) and time.monotonic() < deadline:
-            if self._pushes.last_status_msg is status:
+            if newest_status(self._pushes) is status:
                 break
-            status = self._pushes.last_status_msg
+            status = newest_status(self._pushes)
         result = goal.get_result() if done.is_set() else None
         if result is None or not result.move.message:
             goal.cancel()

@@ -32,6 +32,7 @@ from baxter_push.ros.baxter.identity import (
 from baxter_push.ros.baxter.link import RESET
 from baxter_push.ros.baxter.sdk import import_sdk
 from baxter_push.ros.gazebo.server import gazebo_prefix, gazebo_ros_plugin
+from baxter_push.ros.internals import node_started
 from baxter_push.ros.messages import from_cloud, from_image
 from baxter_push.ros.node import master_answers
 from baxter_push.ros.planners import moveit_installed
@@ -154,7 +155,7 @@ def robot(config: Config, camera: str | None, kinect: str, calibration: Path | N
         return f"made on {found.made:%Y-%m-%d}, with an error of {1000 * found.error:.1f} mm"
 
     yield "master", _master
-    connected = rospy.core.is_initialized()
+    connected = node_started()
     fake = fake_robot() if connected else None
     if connected:
         checks = {"names": _names, "clock": clock, "model": model, "robot": state, "camera": picture, "Kinect": cloud}

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import http.client
 import os
-import select
 import shlex
 import sys
 import threading
 import time
 import xmlrpc.client
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Callable
 
 import rosgraph
 import rospy
@@ -86,45 +84,3 @@ def leave_with_master(halt: Callable[[], object]) -> None:
             rospy.signal_shutdown("the master has gone")
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def caller_of(message: Any) -> str:
-    """The name of the node that sent a service's request, or any other ``message``."""
-    return str(message._connection_header["callerid"])
-
-
-class AttendedService(rospy.Service):
-    """A service whose handler can notice that its caller has gone."""
-
-    _serving = threading.local()
-
-    def handle(self, transport: Any, header: Any) -> None:
-        self._serving.socket = transport.socket
-        self._serving.at_end = lambda: None
-        try:
-            super().handle(transport, header)
-        finally:
-            self._serving.at_end()
-
-    @classmethod
-    def when_connection_ends(cls, react: Callable[[], None]) -> None:
-        """Within a handler: call ``react`` once this connection has closed, which a persistent one does later."""
-        cls._serving.at_end = react
-
-    @classmethod
-    @contextmanager
-    def if_caller_leaves(cls, react: Callable[[], None]) -> Iterator[None]:
-        """Within a handler: call ``react``, from another thread, as soon as the caller's connection closes."""
-        poller, over = select.poll(), threading.Event()
-        poller.register(cls._serving.socket, select.POLLRDHUP)
-
-        def watch() -> None:
-            while not over.is_set():
-                if poller.poll(100) and not over.is_set():
-                    return react()
-
-        threading.Thread(target=watch, daemon=True).start()
-        try:
-            yield
-        finally:
-            over.set()

@@ -25,8 +25,9 @@ from baxter_push.policy.policy import Decision, Policy
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.baxter.sdk import import_sdk
 from baxter_push.ros.cell_client import CellClient
+from baxter_push.ros.internals import AttendedService
 from baxter_push.ros.messages import to_image
-from baxter_push.ros.node import AttendedService, leave_with_master, node_config, path_param, run_node, text_param
+from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
 from baxter_push.ros.recorder import Recorder
 from baxter_push.srv import RunPolicy, RunPolicyResponse
 

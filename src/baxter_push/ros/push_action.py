@@ -7,16 +7,15 @@ import threading
 from typing import Any, Callable, NamedTuple
 
 import actionlib
-import rospy
 
 from baxter_push.msg import MoveResult, PushAction, PushFeedback, PushResult
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.mover import Watch
 from baxter_push.robot.stops import Gate, Request
-from baxter_push.ros.node import caller_of
-from baxter_push.ros.subscriptions import without_delay
+from baxter_push.ros import internals
 
 _FEEDBACK_STEP = 0.25
+_REMEMBERED_SECONDS = 0.2  # How long an ended goal stays in the status, which every push lengthens.
 _PREEMPTED = "cancelled, or replaced by another goal"
 
 
@@ -39,16 +38,15 @@ class PushActionServer:
         self._push = push
         self._waiting: queue.SimpleQueue[_Goal] = queue.SimpleQueue()
         self._newest: _Goal | None = None
-        without_delay("push")
+        internals.without_delay("push")
         self._server = actionlib.ActionServer("push", PushAction, self._on_goal, self._on_cancel, auto_start=False)
-        # What actionlib itself sends for a goal whose cancel came first. By default it would read as a success.
-        self._server.ActionResultType = lambda: PushResult(MoveResult(fault=Fault.PREEMPTED, message=_PREEMPTED))
+        internals.set_default_result(self._server, _preempted_result)  # All zeros would read as a success.
         self._server.start()
-        self._server.status_list_timeout = rospy.Duration(0.2)
+        internals.forget_goals_after(self._server, _REMEMBERED_SECONDS)
         threading.Thread(target=self._work, daemon=True).start()
 
     def _on_goal(self, handle: Any) -> None:
-        goal = _Goal(handle, self._gate.request(caller_of(handle.goal)), threading.Event())
+        goal = _Goal(handle, self._gate.request(internals.sender_of_goal(handle)), threading.Event())
         handle.set_accepted()
         try:
             self._gate.check(goal.request, afresh=False)
@@ -75,7 +73,7 @@ class PushActionServer:
             nonlocal reported
             if goal.ended.is_set():
                 raise MotionError(Fault.PREEMPTED, _PREEMPTED)
-            if goal.request.caller not in self._clients():
+            if goal.request.caller not in internals.connected_clients(self._server):
                 raise MotionError(Fault.CLIENT_LOST, f"the client {goal.request.caller} has gone")
             if reported < progress >= min(1.0, reported + _FEEDBACK_STEP):
                 reported = progress
@@ -85,5 +83,6 @@ class PushActionServer:
         endings = {Fault.NONE: goal.handle.set_succeeded, Fault.PREEMPTED: goal.handle.set_canceled}
         endings.get(move.fault, goal.handle.set_aborted)(PushResult(move), move.message)
 
-    def _clients(self) -> list[str]:
-        return [connection.callerid_pub for connection in self._server.goal_sub.impl.connections]
+
+def _preempted_result() -> PushResult:
+    return PushResult(MoveResult(fault=Fault.PREEMPTED, message=_PREEMPTED))

@@ -16,7 +16,7 @@ from baxter_push.msg import MoveResult
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.mover import Arrival, Mover, Watch
 from baxter_push.robot.stops import Gate, Request
-from baxter_push.ros.node import AttendedService, caller_of
+from baxter_push.ros.internals import AttendedService, caller_of
 from baxter_push.ros.push_action import PushActionServer
 from baxter_push.srv import Home, HomeResponse, Look, LookResponse, Reserve, ReserveResponse
 

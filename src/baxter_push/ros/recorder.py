@@ -14,7 +14,7 @@ import rosbag
 import rospy
 
 from baxter_push.files import claim_new_file
-from baxter_push.ros.node import caller_of
+from baxter_push.ros.internals import caller_of
 
 
 class Recorder:

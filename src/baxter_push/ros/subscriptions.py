@@ -1,4 +1,4 @@
-"""Getting messages promptly, and knowing why when they cannot be used: fresh sensor data, and actions without delay."""
+"""Getting messages promptly, and knowing why when they cannot be used."""
 
 from __future__ import annotations
 
@@ -9,18 +9,12 @@ from typing import Any
 
 import rosgraph
 import rospy
-from rospy.impl.tcpros import get_tcpros_handler
 
 from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.ros.internals import type_name
 
 BIG_BUFFER = 1 << 27  # With a buffer smaller than a message, queue_size=1 delivers ever older ones.
 _FULL_FRAME_RATE = 30
-
-
-def without_delay(action: str) -> None:
-    """Send an action's small messages at once. Otherwise TCP holds each one back for up to 40 ms."""
-    for topic in ("goal", "cancel", "status", "feedback", "result"):
-        get_tcpros_handler().set_tcp_nodelay(rospy.resolve_name(f"{action}/{topic}"), True)
 
 
 def first_message(topic: str, kind: type, seconds: float) -> Any:
@@ -33,10 +27,11 @@ def first_message(topic: str, kind: type, seconds: float) -> Any:
 
 def check_type(topic: str, kind: Any) -> None:
     """Raise MotionError if ``topic`` is published as another type than ``kind``, which rospy lets pass in silence."""
-    published = dict(rosgraph.Master("/baxter_push").getPublishedTopics("")).get(topic, kind._type)
-    if published != kind._type:
+    wanted = type_name(kind)
+    published = dict(rosgraph.Master("/baxter_push").getPublishedTopics("")).get(topic, wanted)
+    if published != wanted:
         raise MotionError(
-            Fault.CAMERA_WRONG, f"{topic} carries {published}, not {kind._type}; give the driver's uncompressed topic"
+            Fault.CAMERA_WRONG, f"{topic} carries {published}, not {wanted}; give the driver's uncompressed topic"
         )
 
 

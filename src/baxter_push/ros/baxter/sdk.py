@@ -14,6 +14,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Header
 
 from baxter_push.errors import CellError
+from baxter_push.ros.internals import field_lines, type_name
 from baxter_push.ros.processes import importable
 from baxter_push.ros.subscriptions import first_message
 
@@ -79,9 +80,7 @@ def import_sdk(rehearsing: bool = False) -> Sdk:
 @lru_cache(maxsize=None)
 def stand_in_messages() -> SimpleNamespace:
     """Message classes with the real ones' names and checksums."""
-    parts = [
-        f"MSG: {kind._type}\n{_own_text(kind)}" for kind in (Header, Pose, Point, Quaternion, Twist, Wrench, Vector3)
-    ]
+    parts = [_definition(kind) for kind in (Header, Pose, Point, Quaternion, Twist, Wrench, Vector3)]
     classes = {}
     for name, lines in _LAYOUTS.items():
         full_name = f"baxter_core_msgs/{name}"
@@ -90,8 +89,9 @@ def stand_in_messages() -> SimpleNamespace:
     return SimpleNamespace(**classes)
 
 
-def _own_text(kind: Any) -> str:
-    return "\n".join(f"{field_type} {field}" for field_type, field in zip(kind._slot_types, kind.__slots__))
+def _definition(kind: Any) -> str:
+    """A message class as a section of another's full definition."""
+    return "\n".join([f"MSG: {type_name(kind)}", *field_lines(kind)])
 
 
 class _StandInLimb:

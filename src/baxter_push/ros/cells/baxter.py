@@ -28,7 +28,8 @@ from baxter_push.ros.baxter.sdk import import_sdk
 from baxter_push.ros.baxter.sensors import RealSensors
 from baxter_push.ros.baxter.webcam_controls import fix_controls
 from baxter_push.ros.frames import Frames
-from baxter_push.ros.node import AttendedService, caller_of, text_param
+from baxter_push.ros.internals import AttendedService, caller_of
+from baxter_push.ros.node import text_param
 from baxter_push.ros.planners import make_planner
 from baxter_push.ros.push_server import PushServer
 from baxter_push.ros.subscriptions import first_message

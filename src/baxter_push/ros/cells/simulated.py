@@ -16,8 +16,8 @@ from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.kinematics import Arm
 from baxter_push.robot.mover import Driver, Mover
 from baxter_push.ros.frames import CAMERA_FRAME, KINECT_FRAME, Frames
+from baxter_push.ros.internals import caller_of
 from baxter_push.ros.messages import header, to_camera_info, to_cloud, to_image
-from baxter_push.ros.node import caller_of
 from baxter_push.ros.push_server import PushServer
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import KINECT, Lab

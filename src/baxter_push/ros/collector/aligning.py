@@ -16,8 +16,9 @@ from baxter_push.errors import BaxterPushError
 from baxter_push.files import claim_new_file
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.collector.station import Station
+from baxter_push.ros.internals import AttendedService
 from baxter_push.ros.messages import header, to_image
-from baxter_push.ros.node import AttendedService, path_param
+from baxter_push.ros.node import path_param
 from baxter_push.sim_to_real.camera_only import carried_pairs
 from baxter_push.sim_to_real.overlay import overlay
 from baxter_push.sim_to_real.transferring import adapt, in_words
