@@ -14,7 +14,7 @@ import actionlib
 import numpy as np
 import rospy
 from sensor_msgs.msg import Image, PointCloud2
-from std_srvs.srv import Trigger
+from std_srvs.srv import Trigger, TriggerResponse
 
 from baxter_push.cell.interface import GroundTruth
 from baxter_push.errors import CellError, InputError
@@ -163,6 +163,19 @@ class CellClient:
             return bool(self._call("stop", Trigger, seconds=_STOP_SECONDS).success)
         except MotionError:
             return False
+
+    def answer_stop(self, reason: str) -> TriggerResponse:
+        """Halt the arm on behalf of a node's own stop service.
+
+        Args:
+            reason: The message of the ``Fault.STOPPED`` error with which the node's work will end.
+
+        Returns:
+            That service's answer, which is a success only if the cell says that the arm has stopped.
+        """
+        if self.halt(MotionError(Fault.STOPPED, reason)):
+            return TriggerResponse(True, "stopped")
+        return TriggerResponse(False, "the cell has not confirmed the stop; press the e-stop if the arm moves")
 
     def refresh(self) -> np.ndarray:
         return self._note(self._call("look", Look, False))
