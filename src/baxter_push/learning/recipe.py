@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import nn
 
+from baxter_push.envs.cell_world import CellWorld
 from baxter_push.envs.rollout import Controller, greedy, play
 from baxter_push.errors import InputError
 from baxter_push.learning.distillation import DistillationStage, state_teacher
 from baxter_push.learning.dqn import DqnStage
-from baxter_push.learning.observers import CameraObserver, RenderingObserver, StateObserver, World
+from baxter_push.learning.observers import CameraObserver, RenderingObserver, StateObserver
 from baxter_push.learning.optimiser import choose_device
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.learning.stage import Stage
@@ -24,7 +25,7 @@ from baxter_push.sim.viewer import Viewer
 from baxter_push.task.generation import draw_scenes
 
 # Makes the world that the learner acts in, when that is a cell and not the built-in simulator.
-WorldMaker = Callable[[WorldSettings, np.random.Generator], World]
+WorldMaker = Callable[[WorldSettings, np.random.Generator], CellWorld]
 _START_SCENES = 64
 # Of the success radius. The eye's episodes run on past a success, or it would never see a cube that has arrived.
 _EYE_RADIUS_SHARE = 0.5
@@ -67,8 +68,8 @@ class Recipe:
             observer = StateObserver(settings.task)
             if self._start and isinstance(self.network.head, StateNetwork):
                 network.load_state_dict(self.network.head.state_dict())
-        count = settings.dqn.environments
-        world = make_world(self._practice, rng) if make_world else Simulator(self._practice, count, rng)
+        self.cell_world = make_world(self._practice, rng) if make_world else None
+        world = self.cell_world or Simulator(self._practice, settings.dqn.environments, rng)
         return DqnStage(network, world, observer, self._practice, settings.dqn, rng)
 
     def _distilling(self) -> DistillationStage:
@@ -116,13 +117,19 @@ class Recipe:
         return Policy(network, info)
 
     def validate(self, stage: Stage) -> float:
-        """The stage's greedy success rate in the built-in simulator, on scenes kept for the purpose."""
+        """The stage's greedy success rate in the simulator that Q-learning acts in, on scenes kept for the purpose."""
         rng, world = self._rng(4), self.settings.world
         network = self._dqn.learner.target if stage is self._dqn else self.network
+
+        def q_values(pictures: np.ndarray) -> np.ndarray:
+            return network(stage.tensor(pictures)).cpu().numpy()
+
+        if self.cell_world:
+            with torch.no_grad():
+                return self.cell_world.play(q_values, self._validation, world.rules).success_rate
         driver: Controller
         if isinstance(network, PixelNetwork):
-            viewer = Viewer(len(self._validation), world, rng)
-            driver = greedy(viewer, lambda pictures: network(stage.tensor(pictures)).cpu().numpy())
+            driver = greedy(Viewer(len(self._validation), world, rng), q_values)
         else:
             teacher = state_teacher(network, world)
             driver = lambda scenes, _: teacher(scenes).argmax(1).cpu().numpy()  # noqa: E731
@@ -136,6 +143,8 @@ class Recipe:
         with torch.no_grad():
             if self._from_state:
                 values = state_teacher(learner.target, self._practice)(scenes)
+            elif self.cell_world:
+                values = learner.target(self._dqn.tensor(self.cell_world.pictures_of(scenes)))
             else:
                 pictures = Viewer(len(scenes), self.settings.world, self._rng(5)).pictures(scenes)
                 values = learner.target(self._dqn.tensor(pictures))

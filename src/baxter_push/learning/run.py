@@ -42,7 +42,7 @@ class Run:
         """``inputs`` names whatever else the run depends on; a checkpoint resumes only under the same."""
         self.recipe, self.folder, self.command = recipe, folder, command
         self.history: list[dict[str, Any]] = []
-        self._inputs, self._seconds = inputs, {stage.name: 0.0 for stage in recipe.stages}
+        self.inputs, self._seconds = inputs, {stage.name: 0.0 for stage in recipe.stages}
         self._turn, self._stopping, self._saving = threading.Lock(), False, threading.Lock()
         self.resumed = (folder / CHECKPOINT_FILE).exists()
         if self.resumed:
@@ -76,7 +76,7 @@ class Run:
         with self._saving, self._turn:
             state = {
                 "settings": json.dumps(self._settings().model_dump(mode="json")),
-                "inputs": self._inputs,
+                "inputs": self.inputs,
                 "history": self.history,
                 "seconds": self._seconds,
                 "stages": {stage.name: stage.state_dict() for stage in self.recipe.stages},
@@ -104,7 +104,7 @@ class Run:
         theirs = TrainingSettings.parse({**json.loads(state["settings"]), "device": "auto"}, CHECKPOINT_FILE)
         differences = theirs.differences(TrainingSettings.parse(ours.model_dump(mode="json"), "settings"))
         differences += [
-            f"{k} is {v}, not {self._inputs.get(k)}" for k, v in state["inputs"].items() if v != self._inputs.get(k)
+            f"{k} is {v}, not {self.inputs.get(k)}" for k, v in state["inputs"].items() if v != self.inputs.get(k)
         ]
         if differences:
             raise InputError(

@@ -12,12 +12,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, Iterator
 
+import numpy as np
 import torch
 from tqdm import tqdm
 
+from baxter_push.envs.cell_world import CellWorld
+from baxter_push.envs.rollout import Played
 from baxter_push.errors import InputError
 from baxter_push.evaluation.drawing import write_gif
-from baxter_push.evaluation.episodes import play_policy, scoring_scenes
+from baxter_push.evaluation.episodes import Recording, play_policy, scoring_scenes
 from baxter_push.evaluation.scores import Score
 from baxter_push.files import sole_writer, write_atomically
 from baxter_push.learning.recipe import Recipe, WorldMaker
@@ -25,6 +28,7 @@ from baxter_push.learning.run import CHECKPOINT_FILE, POLICY_FILE, Progress, Run
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.plots import plot_files, training_curves
 from baxter_push.policy.policy import Policy
+from baxter_push.task.rules import Outcome, Rules
 
 SCORE_FILE = "score.json"
 _FILMS = 3
@@ -78,6 +82,18 @@ def complete(run: Run, listener: Callable[[Progress], None] | None = None) -> Sc
     return _finish(run) if finished else None
 
 
+def _play_in_cell(world: CellWorld, policy: Policy, scenes: np.ndarray, rules: Rules) -> tuple[Played, list[Recording]]:
+    films = [Recording([], [], "") for _ in scenes[:_FILMS]]
+
+    def record(episodes: np.ndarray, pictures: np.ndarray, q: np.ndarray) -> None:
+        if episodes[0] < len(films):
+            films[episodes[0]].pictures.append(pictures[0])
+            films[episodes[0]].q.append(q[0])
+
+    played = world.play(policy.q_values, scenes, rules, record)
+    return played, [film._replace(outcome=Outcome(outcome).label) for film, outcome in zip(films, played.outcomes)]
+
+
 def _finish(run: Run) -> Score:
     """The policy is written last: its presence is what marks a run as finished."""
     settings, folder = run.recipe.settings, run.folder
@@ -85,9 +101,13 @@ def _finish(run: Run) -> Score:
     assert policy
     unwarped = Policy(policy.network, policy.info.model_copy(update={"view": None}))
     scenes = scoring_scenes(settings.score_episodes, settings.world, settings.seed)
-    played, films = play_policy(unwarped, scenes, settings.world, settings.seed, range(min(_FILMS, len(scenes))))
+    if run.recipe.cell_world:
+        played, films = _play_in_cell(run.recipe.cell_world, unwarped, scenes, settings.rules)
+    else:
+        played, films = play_policy(unwarped, scenes, settings.world, settings.seed, range(min(_FILMS, len(scenes))))
     score = Score.of(played.outcomes, played.actions)
     facts = {"training_seconds": round(run.seconds), "hardware": hardware(run.recipe.stages[0].device.type)}
+    facts["cell"] = run.inputs["cell"]
     write_gif(folder / "demo.gif", films)
     for name, content in plot_files("curves", training_curves(run.history), run.history).items():
         write_atomically(folder / name, content)

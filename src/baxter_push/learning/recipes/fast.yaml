@@ -20,13 +20,20 @@ dqn:
   optimiser: {rate: 0.002, anneal: true, batch: 512}
   exploration: {episodes: [200, 3000], floor: 0.15, skew: 2.0, gain: 0.004}  # A gentle field: some collisions teach.
 distillation: {updates: 4000}
-in_cell:  # Through a cell's camera there is no state to learn from first.
+in_cell:  # Through a cell's camera there is no state to learn from first, and every step is slow.
+  practice:  # A cell draws its own pictures and makes its own moves.
+    physics: {move_noise: 0}
+    look: {variety: 0, camera_shift: 0, camera_roll: 0, camera_zoom: 0, parallax: 0}
   distillation: {updates: 0}
   dqn:
     observe: pixels
-    steps: 100000
-    updates_per_step: 0.25
+    steps: 50000
+    updates_per_step: 0.08
     replay: 50000
     sight_weight: 0.05
-    optimiser: {rate: 0.001, matrix_rate: 0.003, batch: 32}
+    optimiser: {rate: 0.002, matrix_rate: 0.005, batch: 48}
+    curation: {keep: 0.5}  # Stored pictures are few, so fewer are thrown away.
     exploration: {episodes: [20, 400]}
+  validations: 5
+  validation_episodes: 20
+  score_episodes: 200

@@ -14,3 +14,5 @@ distillation:  # It teaches only the eye, which tells arrival and blindness, and
   optimiser: {bfloat16: false}
 in_cell:
   dqn: {replay: 50000}
+  validation_episodes: 20
+  score_episodes: 200

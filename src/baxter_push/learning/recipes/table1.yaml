@@ -7,3 +7,5 @@ validations: 10
 distillation: {updates: 1500}  # It teaches only the eye, which tells arrival and blindness, and leaves Q alone.
 in_cell:
   dqn: {replay: 50000}
+  validation_episodes: 20
+  score_episodes: 200

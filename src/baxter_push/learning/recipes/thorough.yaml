@@ -8,3 +8,6 @@ dqn:
   replay: 400000
   optimiser: {rate: 0.001, matrix_rate: 0.004}
 distillation: {updates: 20000}
+in_cell:
+  practice:
+    disturbances: {object: 0, obstacle: 0, target: 0}
