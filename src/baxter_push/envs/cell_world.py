@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable
+from contextlib import contextmanager
+from typing import Any, Callable, Iterator
 
 import numpy as np
 
 from baxter_push.cell.interface import SimulatedCell
+from baxter_push.envs.arenas import CellArena
+from baxter_push.envs.episode import Episode
+from baxter_push.envs.loop import run_episodes
+from baxter_push.envs.rollout import ControllerPlayer, Played, Watcher
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Step
 from baxter_push.task.pushing import PushTask, RewardFunction
-from baxter_push.task.rules import Outcome
+from baxter_push.task.rules import Outcome, Rules
 from baxter_push.task.scene import SCENE
 
 
@@ -41,7 +46,7 @@ class CellWorld:
         started: bool = True,
     ) -> None:
         self.task = PushTask(settings, reward)
-        self._cell = cell
+        self.cell = cell
         self._align = align
         self._rng = rng
         if started:
@@ -64,7 +69,7 @@ class CellWorld:
         before = self.scenes.copy()
         self._actions += 1
         try:
-            self._cell.push(int(actions[0]))
+            self.cell.push(int(actions[0]))
         except MotionError as error:
             if error.fault != Fault.BOUNDS:
                 raise
@@ -73,6 +78,55 @@ class CellWorld:
             collided = self._observe()
             outcomes = self.task.judge(self.scenes, np.array([collided]), np.array([self._actions]))
         return Step(self.task.reward(before, self.scenes, outcomes), outcomes)
+
+    def pictures_of(self, scenes: np.ndarray) -> np.ndarray:
+        """Lay out each of ``scenes`` and take its picture, (n, 128, 128, 3). The running episode then goes on."""
+        pictures = []
+        with self.set_aside():
+            for scene in scenes[:, None]:
+                self._start(scene, 0)
+                pictures.append(self.pictures)
+        return np.concatenate(pictures)
+
+    def play(
+        self,
+        q_values: Callable[[np.ndarray], np.ndarray],
+        scenes: np.ndarray,
+        rules: Rules,
+        watch: Watcher | None = None,
+    ) -> Played:
+        """Play scenes greedily to their end, under the referee. The running episode then goes on.
+
+        Args:
+            q_values: From the network's pictures (n, 128, 128, 3) to Q-values (n, 5).
+            scenes: Shape (episodes,).
+            rules: What ends these episodes, in place of the rules that are practised.
+            watch: Is shown every picture that is acted on.
+
+        Raises:
+            CellError: If the cell fails.
+        """
+        episodes: list[Episode] = []
+
+        def choose(_: np.ndarray, __: np.ndarray) -> np.ndarray:
+            pictures = self._align(self.cell.picture()[None])
+            q = q_values(pictures)
+            if watch:
+                watch(np.array([len(episodes)]), pictures, q)
+            return q.argmax(axis=1)
+
+        with self.set_aside():
+            for scene in scenes[:, None]:
+                self.cell.set_scene(scene)
+                episodes += run_episodes(CellArena(self.cell, self.cell), ControllerPlayer(choose), rules)
+        return Played.of(episodes)
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Let the cell be used for something else, and then put the running episode back."""
+        running = self.state_dict()
+        yield
+        self.load_state_dict(running)
 
     def state_dict(self) -> dict[str, Any]:
         """Its part of a checkpoint."""
@@ -83,13 +137,13 @@ class CellWorld:
         self._start(state["scenes"].copy().view(SCENE), state["actions"])
 
     def _start(self, scenes: np.ndarray, actions: int) -> None:
-        self._cell.set_scene(scenes)
+        self.cell.set_scene(scenes)
         self._actions = actions
         self._observe()
 
     def _observe(self) -> bool:
         """Look again, and return whether an obstacle has been hit."""
-        ground_truth = self._cell.ground_truth()
+        ground_truth = self.cell.ground_truth()
         self.scenes = ground_truth.scenes
-        self.pictures = self._align(self._cell.picture()[None])
+        self.pictures = self._align(self.cell.picture()[None])
         return ground_truth.collided

@@ -88,7 +88,7 @@ class Simulator:
         before = self.scenes.view(np.uint8).copy().view(SCENE)  # Bytes copy many times quicker than records.
         outcomes = self.move(actions)
         rewards = self.task.reward(before, self.scenes, outcomes)
-        self.disturb(outcomes)
+        self.disturb(outcomes == Outcome.RUNNING)
         return Step(rewards, outcomes)
 
     def move(self, actions: np.ndarray, moving: np.ndarray | None = None) -> np.ndarray:
@@ -110,13 +110,13 @@ class Simulator:
         touched = self._pusher.push(self.scenes, moves)
         return self.task.judge(self.scenes, touched, self.episodes["actions"])
 
-    def disturb(self, outcomes: np.ndarray) -> None:
-        """Make the jumps that are due where ``outcomes`` are still running. One that finds no room is tried again."""
+    def disturb(self, running: np.ndarray) -> None:
+        """Make the jumps that are due where the mask ``running`` is set. One that finds no room is tried again."""
         if not self._disturbed:
             return
         actions = self.episodes["actions"]
         due = self.episodes["jump_at"] <= actions[:, None]
-        due[outcomes != Outcome.RUNNING] = False
+        due[~running] = False
         for row, kind in np.argwhere(due):
             what = list(MOMENTS)[kind]
             _, latest = MOMENTS[what]

@@ -1,0 +1,1 @@
+"""What acts over time: our agent, and adapters for other people's."""
