@@ -23,7 +23,10 @@ def fault(check, *arguments):
 
 def test_in_any_order_of_events_a_request_runs_only_if_no_stop_was_answered_after_it(gate, rng):
     for _ in range(300):
-        gate, requests, lifted, stopping = Gate(), [], True, None
+        gate = Gate()
+        requests = []
+        lifted = True
+        stopping = None
         for event in rng.integers(4, size=12):
             if event == 0:
                 requests.append([gate.request("someone"), True])
@@ -32,7 +35,9 @@ def test_in_any_order_of_events_a_request_runs_only_if_no_stop_was_answered_afte
                 stopping.enter_context(gate.stopping())
             elif event == 1:
                 stopping.close()
-                stopping, lifted, requests = None, False, [[request, False] for request, _ in requests]
+                stopping = None
+                lifted = False
+                requests = [[request, False] for request, _ in requests]
             elif requests:
                 request, live = requests[rng.integers(len(requests))]
                 if event == 2:

@@ -15,7 +15,9 @@ class Recorder:
     """A driver that always stops 2 mm short."""
 
     def __init__(self, joints, error=0.0):
-        self.at, self.error, self.sent = np.array(joints), error, []
+        self.at = np.array(joints)
+        self.error = error
+        self.sent = []
 
     def joints(self):
         return self.at
@@ -44,7 +46,8 @@ def test_the_whole_surface_is_reached_well_within_the_limits(arm):
 
 def test_errors_do_not_add_up_and_every_trajectory_is_sound(arm, task, rng):
     driver = Recorder(UNTUCKED, error=0.003)
-    mover, wanted = Mover(arm, IkPlanner(arm), driver, task), np.array([0, 0.03])
+    mover = Mover(arm, IkPlanner(arm), driver, task)
+    wanted = np.array([0, 0.03])
     mover.home(None, unwatched)
     for action in rng.permutation([0, 1, 2, 3, 4] * 10):
         wanted = wanted + task.moves[action]
@@ -72,7 +75,8 @@ def test_an_arm_that_was_moved_by_hand_must_be_homed_again(arm, task):
     driver = Recorder(UNTUCKED)
     mover = Mover(arm, IkPlanner(arm), driver, task)
     mover.home(None, unwatched)
-    driver.at, driver.sent = arm.working_joints(np.array([0.05, 0.1, 0])), []
+    driver.at = arm.working_joints(np.array([0.05, 0.1, 0]))
+    driver.sent = []
     with pytest.raises(MotionError, match="was moved") as raised:
         mover.push(2, unwatched)
     assert raised.value.fault == Fault.NOT_HOMED and not driver.sent
@@ -97,7 +101,8 @@ def test_unsafe_trajectories_are_refused(arm, task):
     def to(*tool):
         return Trajectory.along(IkPlanner(arm).line(start, np.array(tool), TABLE_R_HAND), 0.05, arm.robot)
 
-    fine, spun = to(0.1, 0.25, 0), Trajectory.along(np.array([start, start + (0, 0, 0, 0, 0, 0, 5)]), 0, arm.robot)
+    fine = to(0.1, 0.25, 0)
+    spun = Trajectory.along(np.array([start, start + (0, 0, 0, 0, 0, 0, 5)]), 0, arm.robot)
     Safety(arm, task).check(fine, start, pushing=True)
     for trajectory, pushing, told in [
         (fine._replace(times=fine.times / 20), True, "rad/s"),

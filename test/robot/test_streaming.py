@@ -44,7 +44,8 @@ def tool(cell):
 
 
 def test_it_measures_each_joints_lag_and_friction(any_cell):
-    servo, traits = any_cell.driver.servo, any_cell.robot.traits
+    servo = any_cell.driver.servo
+    traits = any_cell.robot.traits
     assert servo.delay + servo.time_constant == pytest.approx(traits.delay + traits.time_constant, abs=0.03)
     assert servo.friction == pytest.approx(traits.friction, abs=0.001)
 
@@ -66,10 +67,13 @@ class SpringyJoints(Joints):
 
     def let_go(self, angles):
         super().let_go(angles)
-        self.motors, self.speeds = angles, 0 * angles
+        self.motors = angles
+        self.speeds = 0 * angles
 
     def tick(self, measured):
-        links, self.angles, rate = self.angles, self.motors, 2 * np.pi * 4
+        links = self.angles
+        self.angles = self.motors
+        rate = 2 * np.pi * 4
         super().tick(measured)
         self.motors = self.angles
         for _ in range(5):
@@ -192,7 +196,8 @@ def test_the_other_arm_moving_ends_a_move(cell):
 
 
 def test_a_frozen_or_covered_camera(rng, monkeypatch):
-    clock, watch = [0.0], CameraWatch(0.5)
+    clock = [0.0]
+    watch = CameraWatch(0.5)
     monkeypatch.setattr("time.monotonic", lambda: clock[0])
     view = np.zeros((480, 640, 3), np.uint8)
     view[200:240, 300:340] = 200

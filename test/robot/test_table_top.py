@@ -28,7 +28,8 @@ def test_nothing_moves_towards_a_table_of_unknown_height(config):
 
 @pytest.mark.parametrize("table", [Plane(0.017), Plane(-0.017), Plane(-0.004, 0.02, 0.02)], ids=str)
 def test_the_table_is_found_gently_and_the_fork_then_works_5_mm_above_it(config, table):
-    cell, pressed = enabled(config, table), []
+    cell = enabled(config, table)
+    pressed = []
     cell.link.on_tick = lambda: pressed.append(-cell.robot.arm.clearance(cell.robot.joints.angles))
     found = cell.measure_table()
     assert [found.at(corner) for corner in CORNERS] == pytest.approx(
@@ -51,7 +52,8 @@ def test_a_table_far_from_where_it_should_be_stays_unknown(config, height, told)
 
 def test_a_measurement_that_is_stopped_leaves_the_earlier_one(config):
     cell = ready_cell(config, 0)
-    before, end = cell.arm.table, cell.link.now() + 3
+    before = cell.arm.table
+    end = cell.link.now() + 3
 
     def stop(_):
         if cell.link.now() > end:
@@ -76,7 +78,10 @@ def test_something_under_one_corner_is_noticed():
 
 
 def test_a_record_is_kept_in_the_robots_frame_and_goes_stale(config, tmp_path):
-    robot, task, plane, path = config.robot, config.task, Plane(0.004, 0.001, -0.002), tmp_path / "table.yaml"
+    robot = config.robot
+    task = config.task
+    plane = Plane(0.004, 0.001, -0.002)
+    path = tmp_path / "table.yaml"
     with pytest.raises(InputError, match="not been measured"):
         TableRecord.load(path)
     path.write_text(TableRecord.of(plane, robot, task).to_yaml())

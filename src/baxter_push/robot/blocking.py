@@ -7,16 +7,20 @@ import numpy as np
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.kinematics import Arm
 
-STALL = 0.008  # A tool that stands still while a free one would have gone this far is blocked.
+STALL = 0.008  # Metres. A tool that stands still while a free one would have gone this far is blocked.
 _POSITION_SHARE = 0.35  # How much of each period's position goes into the smoothed one.
-_STILL = 0.0015  # Encoder noise does not move that one this far.
+_STILL = 0.0015  # Metres. Encoder noise does not move the smoothed position this far.
 _TIMING_ERROR = 0.1  # Seconds. In quick moves a real arm is this far ahead of or behind any simple model.
-_QUICK_SHARE = 0.07  # How much of each period's efforts goes into the smoothed ones,
-_SLOW_SHARE = 0.005  # and into those that count as usual.
+_QUICK_SHARE = 0.07  # How much of each period's efforts goes into the smoothed ones.
+_SLOW_SHARE = 0.005  # How much goes into those that count as usual.
 
 
 class Stalled(MotionError):
-    """The tool stands still against something."""
+    """The tool stands still against something.
+
+    Args:
+        behind: How far it is behind a free tool, in metres.
+    """
 
     def __init__(self, behind: float) -> None:
         super().__init__(Fault.BLOCKED, f"the tool has stalled {1000 * behind:.0f} mm behind; is the arm blocked?")
@@ -26,7 +30,7 @@ class StallWatch:
     """Adds up how far a free tool goes while the real one all but stands, from one move to the next.
 
     Args:
-        limit: How far that may be.
+        limit: How far that may be, in metres.
         axes: 1 for each of x, y and z that counts.
     """
 
@@ -38,10 +42,19 @@ class StallWatch:
         self._behind = 0.0
 
     def see(self, tool: np.ndarray, free_tool: np.ndarray) -> None:
-        """Raise Stalled if the measured ``tool`` has lost too much to ``free_tool``. Only their changes matter."""
+        """Take one period's positions. Only their changes matter.
+
+        Args:
+            tool: As it is measured, in metres, shape (3,).
+            free_tool: As it would be with nothing in its way.
+
+        Raises:
+            Stalled: If the one has lost too much to the other.
+        """
         both = np.array([tool, free_tool]) * self._axes
         if self._smoothed is None or self._last_moved is None:
-            self._smoothed = self._last_moved = both
+            self._smoothed = both
+            self._last_moved = both
         self._smoothed = self._smoothed + _POSITION_SHARE * (both - self._smoothed)
         moved, free_moved = np.linalg.norm(self._smoothed - self._last_moved, axis=1)
         behind = self._behind + free_moved - moved
@@ -56,9 +69,9 @@ class BlockWatch:
     """Watches one move, a period at a time, for a stall, for straying, and for a force on the tool.
 
     Args:
-        arm: Its settings give the limits on the last two.
-        steady_error: How far the real joints rested from the free ones before the move.
-        stalls: Judges the first.
+        arm: Its settings give the limits on straying and on force.
+        steady_error: How far the real joints rested from the free ones before the move, in radians, shape (7,).
+        stalls: Judges whether the tool has stalled.
     """
 
     def __init__(self, arm: Arm, steady_error: np.ndarray, stalls: StallWatch) -> None:
@@ -69,13 +82,16 @@ class BlockWatch:
         self._efforts: tuple[np.ndarray, np.ndarray] | None = None  # Smoothed and usual.
 
     def see(self, moment: float, joints: np.ndarray, free: np.ndarray, efforts: np.ndarray | None) -> None:
-        """Raise MotionError if the arm is blocked.
+        """Take one period's measurements.
 
         Args:
-            moment: When the arm was measured.
-            joints: Its angles then.
+            moment: When the arm was measured, in seconds.
+            joints: Its angles then, in radians, shape (7,).
             free: Where a free arm's would have been, with no steady error.
-            efforts: Its joints' torques, if the robot reports them.
+            efforts: Its joints' torques in N m, if the robot reports them.
+
+        Raises:
+            MotionError: If the arm is blocked.
         """
         tool = self._arm.tool(joints)
         self._stalls.see(tool, self._arm.tool(free))

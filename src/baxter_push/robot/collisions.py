@@ -9,19 +9,20 @@ from xml.etree import ElementTree
 import numpy as np
 import pinocchio as pin
 
+from baxter_push.robot.boxes import TABLE_THICKNESS, table_box
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.kinematics import TABLE_R_HAND, Arm, parent_joint
+from baxter_push.robot.planning import largest_turns
 from baxter_push.robot.settings import Stand
-from baxter_push.task.geometry import Box, Geometry
+from baxter_push.task.geometry import Geometry
 
-MARGIN = 0.015  # No two things may come nearer, which leaves room for a real arm's error on the way.
+MARGIN = 0.015  # Metres. No two things may come nearer, which leaves room for a real arm's error on the way.
 _SPACING = 0.012  # Radians between checked poses: about a centimetre at arm's length.
-_TABLE_BORDER = 0.2
-_TABLE_THICKNESS = 0.04
-_ABOVE_SENSOR = 0.05
+_TABLE_BORDER = 0.2  # Metres of table round the work-surface.
+_ABOVE_SENSOR = 0.05  # Metres by which a stand's column passes its sensor.
 _FIRST_CHECKED_JOINT = 2  # The shoulder's two links turn in place.
 _NEIGHBOURS = 3  # The arm's own links cannot meet unless more joints than this lie between them.
-_SLACK = 0.001
+_SLACK = 0.001  # Metres. A pair that closes by less has come no nearer.
 _TABLE = "the table"
 _FORK = "the fork's"
 
@@ -53,14 +54,18 @@ class Collisions:
             request.security_margin = MARGIN
 
     def check(self, path: np.ndarray) -> None:
-        """Raise MotionError if ``path`` (k, 7) brings two things within the margin.
+        """Check that a path brings no two things within the margin.
 
         Things that are already that near at its start may stay so, as long as they come no nearer.
+
+        Args:
+            path: Joints, in radians, shape (k, 7).
+
+        Raises:
+            MotionError: Naming two things that would collide.
         """
-        turned = np.cumsum(np.abs(np.diff(path, axis=0)).max(axis=1))
-        spaced = np.flatnonzero(np.diff(turned // _SPACING, prepend=0))
         at_start: dict[int, float] | None = None
-        for joints in path[np.union1d(spaced + 1, [len(path) - 1])]:
+        for joints in _spaced_poses(path):
             for pair, gap in self._near(joints).items():
                 if at_start is None:
                     at_start = self._near(path[0])
@@ -81,6 +86,13 @@ class Collisions:
         return {pair: pin.computeDistance(self._shapes, self._shape_data, pair).min_distance for pair in pairs}
 
 
+def _spaced_poses(path: np.ndarray) -> np.ndarray:
+    """A pose of ``path`` each time that the joints have turned by the spacing, and its last."""
+    spacings_passed = np.cumsum(largest_turns(path)) // _SPACING
+    passing_steps = np.flatnonzero(np.diff(spacings_passed, prepend=0))
+    return path[np.union1d(passing_steps + 1, [len(path) - 1])]
+
+
 def _can_meet(ours: int | None, theirs: int | None) -> bool:
     """Each is a shape's place along the driven arm, or None if it is not on that arm."""
     if ours is None or ours < _FIRST_CHECKED_JOINT:
@@ -95,8 +107,7 @@ def _furnished(arm: Arm, geometry: Geometry, stands: Sequence[Stand]) -> str:
     for name, box in geometry.tool_parts.items():
         centre = arm.hand_to_tool + TABLE_R_HAND.T @ box.centre
         _add_box(robot, f"{_FORK} {name.replace('_', ' ')}", arm.hand_link, centre, box.size)
-    xs, ys = np.add([geometry.surface_x, geometry.surface_y], (-_TABLE_BORDER, _TABLE_BORDER))
-    table = Box.spanning(tuple(xs), tuple(ys), (-_TABLE_THICKNESS, arm.robot.table_uncertainty))
+    table = table_box(geometry, _TABLE_BORDER, (-TABLE_THICKNESS, arm.robot.table_uncertainty))
     _add_box(robot, _TABLE, "base", origin + table.centre, table.size)
     for number, stand in enumerate(stands, 1):
         x, y, z = stand.sensor
@@ -108,7 +119,8 @@ def _furnished(arm: Arm, geometry: Geometry, stands: Sequence[Stand]) -> str:
 
 def _add_box(robot: ElementTree.Element, name: str, parent: str, centre: np.ndarray, size: Sequence[float]) -> None:
     link = ElementTree.SubElement(robot, "link", name=name)
-    geometry = ElementTree.SubElement(ElementTree.SubElement(link, "collision"), "geometry")
+    collision = ElementTree.SubElement(link, "collision")
+    geometry = ElementTree.SubElement(collision, "geometry")
     ElementTree.SubElement(geometry, "box", size=" ".join(map(str, size)))
     joint = ElementTree.SubElement(robot, "joint", name=f"{name} joint", type="fixed")
     ElementTree.SubElement(joint, "parent", link=parent)

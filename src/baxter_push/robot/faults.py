@@ -8,6 +8,8 @@ from baxter_push.errors import CellError
 
 
 class Fault(IntEnum):
+    """Why a move was refused, or ended early."""
+
     NONE = 0
     BAD_GOAL = 1
     BUSY = 2
@@ -33,6 +35,13 @@ class Fault(IntEnum):
 
 
 class MotionError(CellError):
+    """A move was refused, or ended early.
+
+    Args:
+        fault: Why, for a program.
+        message: Why, for a person, and what to do about it.
+    """
+
     def __init__(self, fault: Fault, message: str) -> None:
         super().__init__(message)
         self.fault = fault

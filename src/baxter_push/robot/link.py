@@ -11,8 +11,8 @@ from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.settings import Robot
 
 SPEED_RATIO = 0.6  # Of the joints' top speeds, while we command them; it must not be what limits a checked trajectory.
-USUAL_SPEED_RATIO = 0.3
-_STATUS_SECONDS = 1.0
+USUAL_SPEED_RATIO = 0.3  # The robot's own, which other programs expect to find.
+_STATUS_SECONDS = 1.0  # Of silence, after which the robot's or the cuff's state is stale.
 # After these the robot has the arm, or cannot be heard, so not one more command is sent.
 LET_GO = (Fault.ESTOP, Fault.DISABLED, Fault.CUFF, Fault.STALE_STATE, Fault.CLOCK_SKEW, Fault.LINK_LOST)
 
@@ -20,18 +20,25 @@ LET_GO = (Fault.ESTOP, Fault.DISABLED, Fault.CUFF, Fault.STALE_STATE, Fault.CLOC
 class RobotState(NamedTuple):
     """The newest that the robot has reported."""
 
-    joints: np.ndarray
+    joints: np.ndarray  # Radians, shape (7,).
     efforts: np.ndarray | None  # N m; None if the robot does not report them.
     others: dict[str, float]  # The joints that are not driven.
     joints_age: float  # Seconds since the oldest of them arrived; infinite if one never has.
-    skew: float  # Our clock less their stamp, on arrival.
+    skew: float  # Our clock less their stamp, on arrival, in seconds.
     status_age: float  # The same as joints_age, for the older of the robot's and the cuff's states.
     enabled: bool
-    stopped: bool
-    cuff: bool
+    stopped: bool  # By the e-stop.
+    cuff: bool  # Someone is holding it.
 
     def check(self, robot: Robot) -> None:
-        """Raise MotionError if the arm must not be commanded, by the limits in ``robot``."""
+        """Check that the arm may be commanded.
+
+        Args:
+            robot: Limits the state's age and the clocks' skew.
+
+        Raises:
+            MotionError: If it may not.
+        """
         if self.stopped:
             raise MotionError(Fault.ESTOP, "the e-stop is on; release it and reset the robot yourself")
         if self.joints_age > robot.state_timeout or self.status_age > _STATUS_SECONDS:
@@ -54,7 +61,7 @@ class Link(Protocol):
         """The newest state, without waiting."""
 
     def command(self, joints: np.ndarray) -> None:
-        """Send one position command for the driven joints, without waiting."""
+        """Send one position command for the driven ``joints``, in radians, shape (7,), without waiting."""
 
 
 class Clock:

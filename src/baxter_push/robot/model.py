@@ -13,7 +13,7 @@ from baxter_push.errors import CellError
 BAXTER_PACKAGE = "baxter_description"
 _URDF = f"example-robot-data/robots/{BAXTER_PACKAGE}/urdf/baxter.urdf"
 _LEFT_GRIPPER = ("left_gripper", "l_gripper")
-# Where a simulator holds the joints that it does not drive. The right arm is tucked, out of the way.
+# Where a simulator holds the joints that it does not drive, in radians. The right arm is tucked, out of the way.
 RESTING_JOINTS = {
     "right_s0": 1.0,
     "right_s1": -2.07,
@@ -35,14 +35,15 @@ def baxter_folder() -> Path:
 
 
 def baxter_urdf() -> str:
-    """With absolute mesh paths, and without the left gripper, whose place the fork takes."""
+    """Baxter's description, with absolute mesh paths and without the left gripper, whose place the fork takes."""
     folder = baxter_folder()
     text = (folder / "urdf" / "baxter.urdf").read_text()
-    robot = ElementTree.fromstring(text.replace("package://", f"file://{folder.parents[2]}/"))
+    packages = folder.parents[2]  # The folder that holds example-robot-data.
+    robot = ElementTree.fromstring(text.replace("package://", f"file://{packages}/"))
     for element in list(robot):
         child = element.find("child")
-        name = element.get("name", "") if child is None else child.get("link", "")
-        if element.tag not in ("link", "joint") or name.startswith(_LEFT_GRIPPER):
+        link = element.get("name", "") if child is None else child.get("link", "")
+        if element.tag not in ("link", "joint") or link.startswith(_LEFT_GRIPPER):
             robot.remove(element)
     return ElementTree.tostring(robot, encoding="unicode")
 
@@ -61,10 +62,21 @@ def loadable(urdf: str, find_package: Callable[[str], Path | None] = lambda _: N
         robot = ElementTree.fromstring(urdf)
     except ElementTree.ParseError as error:
         raise CellError(f"the robot's description is not a URDF: {error}") from None
+    _rename_fixed_joints(robot)
+    _resolve_meshes(robot, find_package)
+    return ElementTree.tostring(robot, encoding="unicode")
+
+
+def _rename_fixed_joints(robot: ElementTree.Element) -> None:
+    """Pinocchio cannot tell a fixed joint from a link of the same name."""
     links = {link.get("name") for link in robot.findall("link")}
     for joint in robot.findall("joint"):
-        if joint.get("type") == "fixed" and joint.get("name") in links:  # Pinocchio cannot tell such a pair apart.
+        if joint.get("type") == "fixed" and joint.get("name") in links:
             joint.set("name", f"{joint.get('name')}_joint")
+
+
+def _resolve_meshes(robot: ElementTree.Element, find_package: Callable[[str], Path | None]) -> None:
+    """Give each mesh its absolute path. Only a mesh for drawing may be missing."""
     for mesh in robot.iterfind("link/*/geometry/mesh"):
         path = _mesh_path(mesh.get("filename", ""), find_package)
         if path is not None:
@@ -73,7 +85,6 @@ def loadable(urdf: str, find_package: Callable[[str], Path | None] = lambda _: N
         address = mesh.get("filename", "")
         if _mesh_path(address, find_package) is None:
             raise CellError(f"collisions cannot be checked without {address}; source a workspace that has it")
-    return ElementTree.tostring(robot, encoding="unicode")
 
 
 def _mesh_path(address: str, find_package: Callable[[str], Path | None]) -> Path | None:

@@ -1,4 +1,8 @@
-"""What a real arm needs before it can push: its lag measured, and the table's height."""
+"""The mover of a real arm, and of the fake robot that stands in for one.
+
+It adds to ``mover.py``, which serves any arm, what only hardware needs:
+measuring the joints' lag and the table's height.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +15,17 @@ from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.kinematics import TABLE_R_HAND, Arm
 from baxter_push.robot.mover import UP, Arrival, Mover, Watch
 from baxter_push.robot.planning import Planner, Trajectory
+from baxter_push.robot.safety import check_reach
 from baxter_push.robot.settings import Stand
 from baxter_push.robot.streaming import StreamingDriver
 from baxter_push.robot.table_top import Plane, plane_through
 from baxter_push.sim.labs import KINECT
 from baxter_push.task.geometry import Camera, Geometry
 
-OVERTRAVEL = 0.012  # How far past the lowest possible table the fork is sent, so that it stalls on any.
-_GUIDE_STANDS = (Stand(sensor=Camera().position), Stand(sensor=KINECT.position, size=(0.25, 0.07)))
+OVERTRAVEL = 0.012  # Metres past the lowest possible table that the fork is sent, so that it stalls on any.
+_KINECT_FOOTPRINT = (0.25, 0.07)  # Metres along x and y.
+# Where the lab guide puts the camera and the Kinect.
+_GUIDE_STANDS = (Stand(sensor=Camera().position), Stand(sensor=KINECT.position, size=_KINECT_FOOTPRINT))
 _SWING = np.array([0.03, 0.03, 0.05, 0.04, 0.08, 0.08, 0.1])  # Radians. Each moves the tool by 2 or 3 cm at most.
 # Shares of that. The first swing is slow and small, since joints whose lags are unknown do not keep together. What it
 # shows keeps them together in the second, which is quick enough to tell a delay from a time constant.
@@ -26,13 +33,13 @@ _SLOW_SWING = (0.0, 0.6, 0.0, 0.6)
 _SLOW_STROKE_SECONDS = 1.3
 _QUICK_SWING = (0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 0.0)
 _QUICK_STROKE_SECONDS = 0.35
-_SWING_ROOM = 0.015  # Above robot.lift.
-_CORNER_INSET = 0.02
-_RUN_UP = 0.004  # Above the highest possible table.
+_SWING_ROOM = 0.015  # Metres above robot.lift.
+_CORNER_INSET = 0.02  # Metres from the work-surface's edges to where the table is touched.
+_RUN_UP = 0.004  # Metres above the highest possible table, from which the fork creeps down.
 
 
 class RobotMover(Mover):
-    """It comes down to its working height only over a table that has been measured.
+    """A Mover for hardware. It comes down to its working height only over a table that has been measured.
 
     Args:
         arm: The arm's model. Its ``table`` and ``others`` are kept up to date.
@@ -40,6 +47,9 @@ class RobotMover(Mover):
         driver: Moves the arm.
         geometry: Gives the steps, the fork and the work-surface.
         table: The measured table top or, if there is none, the reason.
+
+    Raises:
+        InputError: If the arm cannot reach the whole work-surface.
     """
 
     _driver: StreamingDriver
@@ -47,8 +57,9 @@ class RobotMover(Mover):
     def __init__(
         self, arm: Arm, planner: Planner, driver: StreamingDriver, geometry: Geometry, table: Plane | str
     ) -> None:
+        check_reach(arm, geometry)
         super().__init__(arm, planner, driver, geometry, _GUIDE_STANDS)
-        self._limber = False
+        self._knows_lag = False
         self._take(table)
 
     @property
@@ -62,7 +73,7 @@ class RobotMover(Mover):
         self._measure()
         if self._unknown_because:
             raise MotionError(Fault.TABLE_UNKNOWN, f"{self._unknown_because}: call the measure_table service")
-        self._limber_up(target, watch)
+        self._measure_lag(target, watch)
         return super().home(position, watch)
 
     def measure_table(self, watch: Watch) -> Plane:
@@ -70,6 +81,12 @@ class RobotMover(Mover):
 
         The tool is left lifted. An earlier measurement stands if this one is interrupted, but not if it finds
         no flat table.
+
+        Args:
+            watch: Can refuse or halt the moves.
+
+        Raises:
+            MotionError: If a move fails, or no flat table is found.
         """
         left, right = np.add(self._geometry.surface_x, (_CORNER_INSET, -_CORNER_INSET))
         near, far = np.add(self._geometry.surface_y, (_CORNER_INSET, -_CORNER_INSET))
@@ -77,8 +94,9 @@ class RobotMover(Mover):
         before = self._unknown_because or self._arm.table
         self._take("the table's height could not be measured")
         try:
-            self._limber_up(np.append(corners[0], _RUN_UP), watch)
-            plane = plane_through(np.array([self._touch_at(corner, watch) for corner in corners]))
+            self._measure_lag(np.append(corners[0], _RUN_UP), watch)
+            touches = [self._touch_at(corner, watch) for corner in corners]
+            plane = plane_through(np.array(touches))
         except MotionError as error:
             if error.fault != Fault.TABLE_UNKNOWN:
                 self._take(before)
@@ -88,8 +106,12 @@ class RobotMover(Mover):
 
     def _take(self, table: Plane | str) -> None:
         """While the table's height is unknown, every check takes it to be as high as it could be."""
-        self._unknown_because = table if isinstance(table, str) else ""
-        self._arm.table = Plane(self._robot.table_uncertainty) if isinstance(table, str) else table
+        if isinstance(table, str):
+            self._unknown_because = table
+            self._arm.table = Plane(self._robot.table_uncertainty)
+        else:
+            self._unknown_because = ""
+            self._arm.table = table
 
     def _measure(self) -> np.ndarray:
         self._arm.others = {**self._arm.others, **self._driver.state().others}
@@ -100,6 +122,7 @@ class RobotMover(Mover):
         uncertainty = self._robot.table_uncertainty
         legs = self._legs_to(np.append(corner, _RUN_UP), self._measure())
         start = legs[-1].joints[-1]
+        # Heights are now taken from the highest possible table, which is two uncertainties above the lowest.
         bottom = np.append(corner, -2 * uncertainty - self._geometry.fork.height[0] - OVERTRAVEL)
         descent = self._timed(self._planner.line(start, bottom, TABLE_R_HAND), bottom)
         self._safety.check_arm(descent, start)
@@ -109,27 +132,25 @@ class RobotMover(Mover):
         self._follow(self._legs_up(self._measure(), self._robot.lift), watch)
         height = -np.inf if touched is None else self._arm.clearance(touched) + uncertainty
         if abs(height) > uncertainty:
+            found = "something above" if height > 0 else "no table in"
             raise MotionError(
                 Fault.TABLE_UNKNOWN,
-                f"at {corner.round(2).tolist()} the fork found {'something above' if height > 0 else 'no table in'} "
+                f"at {corner.round(2).tolist()} the fork found {found} "
                 f"the {1000 * uncertainty:.0f} mm round robot.table_origin; clear that corner, or measure it again",
             )
         return np.append(corner, height)
 
-    def _follow(self, legs: list[Trajectory], watch: Watch) -> None:
-        for leg in legs:
-            self._driver.follow(leg, watch)
-
-    def _limber_up(self, target: np.ndarray, watch: Watch) -> None:
+    def _measure_lag(self, target: np.ndarray, watch: Watch) -> None:
         """Once: rise slowly, and swing every joint a little so that the driver learns its lag.
 
         Nothing moves unless there is then a way on to ``target``.
         """
         joints = self._measure()
-        if self._limber:
+        if self._knows_lag:
             return
         rise = self._legs_up(joints, self._robot.lift + _SWING_ROOM)
         risen = rise[-1].joints[-1] if rise else joints
+        # These two are planned only so that they raise before anything has moved.
         self._swing_from(risen, _QUICK_SWING, _QUICK_STROKE_SECONDS)
         self._legs_to(target, risen)
         self._leave(watch)
@@ -137,18 +158,26 @@ class RobotMover(Mover):
         self._follow(rise, watch)
         self._driver.learn(self._swing_from(self._measure(), _SLOW_SWING, _SLOW_STROKE_SECONDS), watch)
         self._driver.learn(self._swing_from(self._measure(), _QUICK_SWING, _QUICK_STROKE_SECONDS), watch)
-        self._limber = True
+        self._knows_lag = True
 
     def _swing_from(self, joints: np.ndarray, shares: Sequence[float], seconds: float) -> list[Trajectory]:
-        """Strokes of at least ``seconds``, with each joint turning the way that leaves the tool nearest where it is."""
-        turns = _SWING * np.array(list(itertools.product((-1, 1), repeat=len(_SWING))))
-        travels = turns @ self._arm.tool_jacobian(joints).T
-        allowed = (travels @ UP >= 0) & (joints + turns > self._arm.lower).all(axis=1)
-        allowed &= (joints + turns < self._arm.upper).all(axis=1)
-        turn = turns[np.where(allowed, np.linalg.norm(travels, axis=1), np.inf).argmin()]
-        poses = joints + np.outer(shares, turn)
+        """Checked strokes of at least ``seconds`` each, between these ``shares`` of the whole swing."""
+        poses = joints + np.outer(shares, self._quietest_swing(joints))
+        distance = seconds * self._robot.tool_speed  # What would take that long.
         strokes = []
         for start, end in zip(poses, poses[1:]):
-            strokes.append(Trajectory.along(np.array([start, end]), seconds * self._robot.tool_speed, self._robot))
-            self._safety.check(strokes[-1], start, pushing=False)
+            stroke = Trajectory.along(np.array([start, end]), distance, self._robot)
+            self._safety.check(stroke, start, pushing=False)
+            strokes.append(stroke)
         return strokes
+
+    def _quietest_swing(self, joints: np.ndarray) -> np.ndarray:
+        """Each joint's turn, in the directions that leave the tool nearest where it is, and no lower."""
+        directions = np.array(list(itertools.product((-1, 1), repeat=len(_SWING))))
+        turns = _SWING * directions
+        travels = turns @ self._arm.tool_jacobian(joints).T
+        ends = joints + turns
+        within_limits = ((ends > self._arm.lower) & (ends < self._arm.upper)).all(axis=1)
+        allowed = (travels @ UP >= 0) & within_limits
+        distances = np.where(allowed, np.linalg.norm(travels, axis=1), np.inf)
+        return turns[distances.argmin()]

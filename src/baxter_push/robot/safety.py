@@ -15,8 +15,13 @@ from baxter_push.robot.planning import Trajectory
 from baxter_push.robot.settings import Stand
 from baxter_push.task.geometry import Geometry
 
-UPRIGHT = 0.06  # Radians of tilt or turn that still count as the working pose.
-_LIMIT_MARGIN = 0.005
+_UPRIGHT = 0.06  # Radians of tilt or turn that still count as the working pose.
+_LIMIT_MARGIN = 0.005  # Radians that a joint keeps from its limits.
+_START_TOLERANCE = 1e-3  # Radians between a trajectory's first sample and the arm.
+_ANGLE_ROUNDING = 1e-9  # Radians.
+_HEIGHT_ROUNDING = 1e-4  # Metres.
+_SPEED_ROUNDING = 1.001  # A factor on the joints' speed limit.
+_VERTICAL = 0.002  # Metres. A tool that stays this near the upright line through a point is over it.
 
 
 class Safety:
@@ -34,67 +39,115 @@ class Safety:
         self._collisions = Collisions(arm, geometry, stands)
 
     def check(self, trajectory: Trajectory, start: np.ndarray, pushing: bool) -> None:
-        """Raise MotionError unless it passes ``check_arm`` and respects the work-surface.
+        """Make every check: those of ``check_arm``, and that the tool respects the work-surface.
 
-        A push stays upright, at the working height, over the work-surface. Any other move may go sideways only
-        above the cubes, and may come down only upright and over the work-surface.
+        Args:
+            trajectory: What is about to be sent.
+            start: The joints from which it will be followed, shape (7,).
+            pushing: A push stays upright, at the working height, over the work-surface. Any other move may go
+                sideways only above the cubes, and may come down only upright and over the work-surface.
+
+        Raises:
+            MotionError: If it must not be sent.
         """
         self.check_arm(trajectory, start)
-        arm = self._arm
-        robot = arm.robot
-        joints = trajectory.joints
-        poses = [arm.pose(q) for q in joints]
+        poses = [self._arm.pose(joints) for joints in trajectory.joints]
         tools = np.array([tool for tool, _ in poses])
-        upright = np.array([turn_between(rotation, TABLE_R_HAND) < UPRIGHT for _, rotation in poses])
-        working = upright & self._geometry.on_surface(tools[:, :2], robot.tolerance)
+        upright = np.array([is_upright(rotation) for _, rotation in poses])
+        working = upright & self._geometry.on_surface(tools[:, :2], self._arm.robot.tolerance)
         if pushing:
-            if not working.all() or np.abs(tools[:, 2]).max() > max(robot.tolerance, abs(tools[0, 2]) + 1e-4):
-                _refuse("the tool would tilt, leave its working height or leave the work-surface")
+            self._check_push(tools, working)
         else:
-            self._check_travel(tools, np.array([arm.clearance(q) for q in joints]), working)
+            clearances = np.array([self._arm.clearance(joints) for joints in trajectory.joints])
+            self._check_travel(tools, clearances, working)
 
     def check_arm(self, trajectory: Trajectory, start: np.ndarray) -> None:
-        """Raise MotionError unless it starts at ``start``, keeps to the joints' limits and speed, and hits nothing."""
-        arm = self._arm
+        """Check that a trajectory starts at the arm, keeps to the joints' limits and speed, and hits nothing.
+
+        The fork may meet the table, as it must to measure it.
+
+        Args:
+            trajectory: What is about to be sent.
+            start: The joints from which it will be followed, shape (7,).
+
+        Raises:
+            MotionError: If it must not be sent.
+        """
         times, joints = trajectory
         if not np.isfinite(joints).all() or not (np.diff(times) > 0).all():
             _refuse("its times do not increase, or its angles are not finite")
-        if np.abs(joints[0] - start).max() > 1e-3:
+        if np.abs(joints[0] - start).max() > _START_TOLERANCE:
             _refuse("it does not start where the arm is")
-        low = np.minimum(arm.lower + _LIMIT_MARGIN, start)
-        high = np.maximum(arm.upper - _LIMIT_MARGIN, start)
-        outside = ((joints < low - 1e-9) | (joints > high + 1e-9)).any(axis=0)
-        if outside.any():
-            _refuse(f"{arm.names[outside.argmax()]} would pass its limit")
-        speeds = (np.abs(np.diff(joints, axis=0)) / np.diff(times)[:, None]).max(axis=0)
-        limit = arm.robot.joint_speed
-        if speeds.max() > limit * 1.001:
-            _refuse(f"{arm.names[speeds.argmax()]} would turn at {speeds.max():.2f} rad/s, over {limit}")
+        self._check_limits(joints, start)
+        self._check_speeds(times, joints)
         self._collisions.check(joints)
 
+    def _check_limits(self, joints: np.ndarray, start: np.ndarray) -> None:
+        """A joint that starts within the margin may stay there, but go no farther."""
+        lowest = np.minimum(self._arm.lower + _LIMIT_MARGIN, start) - _ANGLE_ROUNDING
+        highest = np.maximum(self._arm.upper - _LIMIT_MARGIN, start) + _ANGLE_ROUNDING
+        outside = ((joints < lowest) | (joints > highest)).any(axis=0)
+        if outside.any():
+            _refuse(f"{self._arm.names[outside.argmax()]} would pass its limit")
+
+    def _check_speeds(self, times: np.ndarray, joints: np.ndarray) -> None:
+        speeds = np.abs(np.diff(joints, axis=0)) / np.diff(times)[:, None]
+        peaks = speeds.max(axis=0)
+        limit = self._arm.robot.joint_speed
+        if peaks.max() > limit * _SPEED_ROUNDING:
+            _refuse(f"{self._arm.names[peaks.argmax()]} would turn at {peaks.max():.2f} rad/s, over {limit}")
+
+    def _check_push(self, tools: np.ndarray, working: np.ndarray) -> None:
+        height_errors = np.abs(tools[:, 2])
+        allowed_error = max(self._arm.robot.tolerance, height_errors[0] + _HEIGHT_ROUNDING)
+        if not working.all() or height_errors.max() > allowed_error:
+            _refuse("the tool would tilt, leave its working height or leave the work-surface")
+
     def _check_travel(self, tools: np.ndarray, clearances: np.ndarray, working: np.ndarray) -> None:
-        low = clearances < self._geometry.cube + self._geometry.fork.height[0]
-        if clearances.min() < min(clearances[0], self._geometry.fork.height[0] / 2) - 1e-4:
+        working_clearance = self._geometry.fork.height[0]
+        if clearances.min() < min(clearances[0], working_clearance / 2) - _HEIGHT_ROUNDING:
             _refuse("the tool would touch the table")
-        over_start, over_end = (np.linalg.norm(tools[:, :2] - tools[i, :2], axis=1) < 0.002 for i in (0, -1))
-        rising = over_start & (clearances >= clearances[0] - 1e-4)
-        if (low & ~rising & ~(over_end & working)).any():
+        among_cubes = clearances < self._geometry.cube + working_clearance
+        rising = _is_over(tools, tools[0]) & (clearances >= clearances[0] - _HEIGHT_ROUNDING)
+        landing = _is_over(tools, tools[-1]) & working
+        if (among_cubes & ~rising & ~landing).any():
             _refuse("the tool would sweep the table; guide the arm by hand to above the work-surface, pointing down")
 
 
+def is_upright(table_R_hand: np.ndarray) -> bool:
+    """Whether a hand with this rotation, shape (3, 3), counts as being in its working pose."""
+    return turn_between(table_R_hand, TABLE_R_HAND) < _UPRIGHT
+
+
 def check_reach(arm: Arm, geometry: Geometry) -> None:
-    """Raise InputError, naming the corner, unless the upright tool reaches all of the work-surface, down and lifted."""
+    """Check that the upright tool reaches all of the work-surface, both down and lifted.
+
+    Args:
+        arm: The arm's model, which places the table.
+        geometry: Gives the work-surface.
+
+    Raises:
+        InputError: Naming a corner that is out of reach.
+    """
     for x, y, z in itertools.product(geometry.surface_x, geometry.surface_y, (0.0, arm.robot.lift)):
-        try:
-            joints = arm.working_joints(np.array([x, y, z]))
-            reached = ((joints > arm.lower + _LIMIT_MARGIN) & (joints < arm.upper - _LIMIT_MARGIN)).all()
-        except MotionError:
-            reached = False
-        if not reached:
+        if not _reaches(arm, np.array([x, y, z])):
             raise InputError(
                 f"the arm cannot reach the work-surface's corner ({x:g}, {y:g}); "
                 "change task.surface_x, task.surface_y or robot.table_origin"
             )
+
+
+def _reaches(arm: Arm, tool: np.ndarray) -> bool:
+    try:
+        joints = arm.working_joints(tool)
+    except MotionError:
+        return False
+    within_limits = (joints > arm.lower + _LIMIT_MARGIN) & (joints < arm.upper - _LIMIT_MARGIN)
+    return bool(within_limits.all())
+
+
+def _is_over(tools: np.ndarray, point: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(tools[:, :2] - point[:2], axis=1) < _VERTICAL
 
 
 def _refuse(reason: str) -> NoReturn:

@@ -17,8 +17,8 @@ OVERTAKING_SECONDS = 0.25
 class Request(NamedTuple):
     """Who asked for something, and when."""
 
-    caller: str
-    made: float
+    caller: str  # A node's name.
+    made: float  # Seconds, by time.monotonic.
 
 
 class Gate:
@@ -41,7 +41,15 @@ class Gate:
         return Request(caller, self._reservations.get(caller, time.monotonic()))
 
     def check(self, request: Request, afresh: bool) -> None:
-        """Raise MotionError if ``request`` must not start or go on. Say if it starts ``afresh``."""
+        """Check that a request may start, or go on.
+
+        Args:
+            request: From ``request`` or ``reserve``.
+            afresh: Whether it starts afresh, as homing does, and so may follow a stop.
+
+        Raises:
+            MotionError: If it has been stopped, or someone else has reserved the cell.
+        """
         with self._lock:
             self._check(request, afresh)
 
@@ -57,7 +65,18 @@ class Gate:
             self._started_afresh_at = max(self._started_afresh_at, request.made)
 
     def reserve(self, caller: str, age: float) -> Request:
-        """Keep the cell for ``caller``, for an episode that was asked for ``age`` seconds ago. Raises MotionError."""
+        """Keep the cell for one caller's episode.
+
+        Args:
+            caller: Who may use it.
+            age: How many seconds ago the episode was asked for.
+
+        Returns:
+            The reservation.
+
+        Raises:
+            MotionError: If there has been a stop since then, or someone else has the cell.
+        """
         request = Request(caller, time.monotonic() - age)
         with self._lock:
             self._check(request, afresh=True)
@@ -65,7 +84,12 @@ class Gate:
         return request
 
     def release(self, caller: str, only: Request | None = None) -> None:
-        """End the reservation of ``caller``, if they have one, and if it is the ``only`` one meant."""
+        """End a reservation, if there is one.
+
+        Args:
+            caller: Whose it is.
+            only: If given, a later reservation than this one is left standing.
+        """
         with self._lock:
             if only is None or self._reservations.get(caller) == only.made:
                 self._reservations.pop(caller, None)

@@ -21,24 +21,24 @@ from baxter_push.robot.planning import PERIOD, Trajectory
 from baxter_push.robot.servo import LONGEST_DELAY, FreeArm, Servo, fit_servo
 
 CREEP_SPEED = 0.018  # m/s at the peak: towards the table, and for as long as the arm's lag is unknown.
-_ACCURACY = 0.0013  # A tool that rests farther from its target is corrected.
-_CORRECTIONS = 3
-_AT_REST = 0.0003  # The most that the tool's mean position differs between two windows of time.
-_SHORTEST_WINDOW = 0.08
+_ACCURACY = 0.0013  # Metres. A tool that rests farther from its target is corrected.
+_CORRECTIONS = 3  # The most in one move.
+_AT_REST = 0.0003  # Metres: the most that the tool's mean position differs between two windows of time.
+_SHORTEST_WINDOW = 0.08  # Seconds.
 _WINDOW_SHARE = 0.4  # Of the longest time constant, so that a slow joint's last creep is seen too.
 _COASTING = 2  # Time constants. A halt is not commanded ahead, so the joints close in on it at their own pace.
-_SETTLE_SECONDS = 3.0
+_SETTLE_SECONDS = 3.0  # An arm that is not at rest this long after it should be is blocked.
 _NOISE = 0.0025  # Radians. Encoders that read within this of where the arm came to rest say that it has not moved.
-_OTHERS_MOVED = 0.05  # Radians.
-_TOUCH_STALL = 0.005
-_TOUCH_SAMPLES = 8
-_LEAST_TURN = 0.3  # Of a stroke.
-_WORST_FIT = 0.2  # Of each joint's swing.
+_OTHERS_MOVED = 0.05  # Radians. A joint that is not driven and turns farther makes the collision check stale.
+_TOUCH_STALL = 0.005  # Metres. A creeping tool that is this far behind a free one has met the table.
+_TOUCH_SAMPLES = 8  # Periods over which the angles at the table are averaged.
+_LEAST_TURN = 0.3  # Of a stroke. An arm none of whose joints turns this much is blocked.
+_WORST_FIT = 0.2  # Of each joint's swing: the largest error of a model that explains it.
 _RECORDED = 1500  # Periods.
 
 
 class StreamingDriver:
-    """It sends nothing before the first move. Every deadline is on its clock.
+    """The Driver of a real arm. It sends nothing before the first move, and every deadline is on its clock.
 
     It keeps a model of the free arm, and the steady error between that model and the encoders. Moves are commanded
     with that error taken out, and it is measured again whenever the arm comes to rest.
@@ -109,7 +109,18 @@ class StreamingDriver:
             self._steady_error = error
 
     def touch(self, descent: Trajectory, watch: Watch) -> np.ndarray | None:
-        """Creep down ``descent`` until the tool stalls, and ease off. Return the joints there, or None."""
+        """Creep down until the tool stalls, and ease off.
+
+        Args:
+            descent: Straight down, to below any table.
+            watch: Is called before every command.
+
+        Returns:
+            The joints where it stalled, shape (7,), or None if it met nothing.
+
+        Raises:
+            MotionError: If the move ends in any other way.
+        """
         try:
             with self._moving() as free:
                 blocks = BlockWatch(self._arm, self._steady_error, StallWatch(_TOUCH_STALL, axes=(0, 0, 1)))
@@ -123,12 +134,21 @@ class StreamingDriver:
         return None
 
     def learn(self, swing: list[Trajectory], watch: Watch) -> None:
-        """Measure ``servo``, or measure it better, over a ``swing`` whose strokes turn every joint to and fro."""
+        """Measure ``servo``, or measure it better.
+
+        Args:
+            swing: Strokes that turn every joint to and fro.
+            watch: Is called before every command.
+
+        Raises:
+            MotionError: If the move is halted, or a joint does not follow its commands.
+        """
         with self._moving() as free:
             for stroke in swing:
                 before = self.joints()
                 self._stream(free, stroke, self._steady_error, watch, self._block_watch())
-                if (np.abs(self._rest - before) < _LEAST_TURN * np.ptp(stroke.joints, axis=0)).all():
+                stuck = np.abs(self._rest - before) < _LEAST_TURN * np.ptp(stroke.joints, axis=0)
+                if stuck.all():
                     raise MotionError(Fault.BLOCKED, "the joints do not follow their commands; is the arm blocked?")
             self._settle(free, LONGEST_DELAY, watch, self._block_watch())
             times, commands, angles = (np.array(column) for column in zip(*self._recording))
@@ -138,7 +158,8 @@ class StreamingDriver:
             name = self._arm.names[unexplained.argmax()]
             raise MotionError(Fault.BLOCKED, f"{name} does not follow its commands; is the arm blocked?")
         with self._moving() as free:
-            self.servo = free.servo = Servo(*np.where(unexplained, free.servo, servo))
+            self.servo = Servo(*np.where(unexplained, free.servo, servo))
+            free.servo = self.servo
             last_turn = swing[-1].joints[-1] - swing[-1].joints[0]
             free.rest_at(free.command - self.servo.friction * np.sign(last_turn))
             self._stalls = StallWatch()
@@ -167,6 +188,7 @@ class StreamingDriver:
         return BlockWatch(self._arm, self._steady_error, self._stalls)
 
     def _halt(self, fault: Fault) -> None:
+        """Bring the arm to rest and go on holding it, unless ``fault`` forbids any further command."""
         free = self._free
         self._free = None
         self._stalls = StallWatch()
@@ -194,9 +216,12 @@ class StreamingDriver:
         robot = self._arm.robot
         tools = np.array([self._arm.tool(joints) for joints in trajectory.joints])
         peak = (np.linalg.norm(np.diff(tools, axis=0), axis=1) / np.diff(trajectory.times)).max()
-        speed = min(speed, robot.tool_speed, CREEP_SPEED if self.servo is None else math.inf)
+        speed = min(speed, robot.tool_speed)
+        if self.servo is None:
+            speed = min(speed, CREEP_SPEED)
         seconds = trajectory.times[-1] * max(1.0, peak / speed)
-        stream = lead(trajectory._replace(joints=trajectory.joints - error), free, seconds, robot.joint_speed)
+        corrected = trajectory._replace(joints=trajectory.joints - error)
+        stream = lead(corrected, free, seconds, robot.joint_speed)
         for tick, command in enumerate(stream.commands):
             watch((tick + 1) / len(stream.commands))
             self._tick(free, command, blocks)
@@ -212,7 +237,7 @@ class StreamingDriver:
             self._tick(free, free.command, blocks)
             if tick >= earliest and len(self._recording) >= 2 * window:
                 rest = self._mean_angles(window)
-                before = 2 * self._mean_angles(2 * window) - rest
+                before = 2 * self._mean_angles(2 * window) - rest  # The mean of the window before that one.
                 if np.linalg.norm(self._arm.tool(rest) - self._arm.tool(before)) < _AT_REST:
                     self._rest = rest
                     return
@@ -224,8 +249,8 @@ class StreamingDriver:
         now = self._clock.now()
         if blocks is not None:
             self._check_others(state.others)
-            measured = now - state.joints_age
-            blocks.see(measured, state.joints, free.at(measured), state.efforts)
+            measured_at = now - state.joints_age
+            blocks.see(measured_at, state.joints, free.at(measured_at), state.efforts)
         self._send(free, command)
         self._recording.append((now, command, state.joints))
         self._due = max(self._due + PERIOD, now + PERIOD / 2)
@@ -237,6 +262,7 @@ class StreamingDriver:
         free.sent(command, self._clock.now())
 
     def _mean_angles(self, periods: int) -> np.ndarray:
+        """Over the last ``periods`` of this move or, before its first, where the arm rested."""
         newest = itertools.islice(reversed(self._recording), periods)
         return np.mean([angles for _, _, angles in newest] or [self._rest], axis=0)
 

@@ -6,12 +6,12 @@ Manifold and numpy-stl are used directly, since importing trimesh would double t
 from __future__ import annotations
 
 import io
-import itertools
 
 import numpy as np
 import stl
 from manifold3d import Manifold, OpType
 
+from baxter_push.robot.boxes import corners_of
 from baxter_push.task.geometry import Box, Geometry
 
 _MILLIMETRES_PER_METRE = 1000
@@ -32,7 +32,8 @@ def union_triangles(boxes: list[Box]) -> np.ndarray:
     Returns:
         Its triangles' corners, shape (n, 3, 3), anticlockwise from outside.
     """
-    surface = Manifold.batch_boolean([_solid(box) for box in boxes], OpType.Add).to_mesh64()
+    solids = [Manifold.hull_points(corners_of(box).round(_DECIMALS)) for box in boxes]
+    surface = Manifold.batch_boolean(solids, OpType.Add).to_mesh64()
     return np.asarray(surface.vert_properties)[surface.tri_verts]
 
 
@@ -56,9 +57,3 @@ def fork_stl(geometry: Geometry) -> bytes:
     triangles = union_triangles(list(geometry.tool_parts.values()))
     underside = geometry.fork.height[0]
     return binary_stl(_MILLIMETRES_PER_METRE * (triangles - (0, 0, underside)))
-
-
-def _solid(box: Box) -> Manifold:
-    signs = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-    corners = box.centre + signs * box.size
-    return Manifold.hull_points(corners.round(_DECIMALS))

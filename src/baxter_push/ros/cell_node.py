@@ -21,10 +21,14 @@ from baxter_push.ros.push_server import PushServer
 
 CELLS = ("builtin", "gazebo", "baxter", "rehearsal")
 _ROBOTS = ("baxter", "rehearsal")
+# With the seed, these name a simulated cell's random streams.
+_SCENE_STREAM = 2000
+_ARM_STREAM = 2001
+_SENSOR_STREAM = 2002
 
 
 def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, dict[str, Any]]:
-    """It holds no publisher on any topic of a real robot."""
+    """Start a simulated cell, and return its server and its facts. It publishes on no topic of a real robot."""
     from baxter_push.cell.builtin_table import BuiltinTable
     from baxter_push.ros.cells.gazebo import GazeboTable
     from baxter_push.ros.cells.simulated import SceneServices, SimulatedSensors, Table
@@ -36,14 +40,17 @@ def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, di
     check_reach(arm, config.task)  # Before a simulator is started for nothing.
     rospy.set_param("robot_description", arm.urdf)
     lab = lab_named(lab_name, config.task)
-    scene_rng, arm_rng, sensor_rng = (np.random.default_rng([config.seed, 2000 + i]) for i in range(3))
+    scene_rng = np.random.default_rng([config.seed, _SCENE_STREAM])
+    arm_rng = np.random.default_rng([config.seed, _ARM_STREAM])
+    sensor_rng = np.random.default_rng([config.seed, _SENSOR_STREAM])
     table: Table
     if kind == "builtin":
         table = BuiltinTable(arm, lab, config.world, arm_rng)
     else:
         table = GazeboTable(arm, lab, config.world, arm_rng, bool(rospy.get_param("~gui", False)))
     planner = make_planner(arm, config)
-    mover, sensors = Mover(arm, planner, table, config.task), SimulatedSensors(table, arm, lab, sensor_rng)
+    mover = Mover(arm, planner, table, config.task)
+    sensors = SimulatedSensors(table, arm, lab, sensor_rng)
     scenes = SceneServices(table, mover, arm, sensors, config, scene_rng)
     server = PushServer(mover, sensors)
     scenes.advertise(server)
@@ -51,6 +58,7 @@ def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, di
 
 
 def _robot(kind: str, config: Config) -> tuple[PushServer, dict[str, Any]]:
+    """Start the cell of a real or a fake robot, and return its server and its facts."""
     from baxter_push.ros.baxter.identity import wait_for_fake
     from baxter_push.ros.cells.baxter import BaxterCell
 
@@ -60,17 +68,25 @@ def _robot(kind: str, config: Config) -> tuple[PushServer, dict[str, Any]]:
     return cell.server, {**cell.facts, "lab": ""}
 
 
+def _lab_name(kind: str, config: Config) -> str:
+    if config.cell.lab != "auto":
+        return config.cell.lab
+    if kind != "gazebo":
+        return "plain"
+    return lab_of(path_param("policy")) or text_param("default_lab", "plain")
+
+
 def _run() -> None:
-    kind, config = text_param("cell", "builtin"), node_config(planner="cell.planner", lab="cell.lab", seed="seed")
+    kind = text_param("cell", "builtin")
+    config = node_config(planner="cell.planner", lab="cell.lab", seed="seed")
     if kind not in CELLS:
         raise InputError(f"unknown cell '{kind}'; the cells are {', '.join(CELLS)}")
     if rospy.has_param("ready"):
         rospy.delete_param("ready")
-    lab: str = config.cell.lab
-    if lab == "auto":
-        lab = lab_of(path_param("policy")) or text_param("default_lab") if kind == "gazebo" else ""
-    lab = lab or "plain"
-    server, facts = _robot(kind, config) if kind in _ROBOTS else _simulated(kind, lab, config)
+    if kind in _ROBOTS:
+        server, facts = _robot(kind, config)
+    else:
+        server, facts = _simulated(kind, _lab_name(kind, config), config)
     leave_with_master(lambda: server.halt(Fault.LINK_LOST, "the ROS master has gone"))
     rospy.set_param("ready", {"cell": kind, **facts})
     rospy.loginfo(f"The {kind} cell is ready in {rospy.get_namespace()}, planning with {facts['planner']}")
@@ -78,4 +94,5 @@ def _run() -> None:
 
 
 def main() -> None:
+    """Run the cell node."""
     run_node("cell", _run)
