@@ -54,7 +54,8 @@ def test_a_wrong_recording_is_refused(tmp_path):
 
 def test_seeds_draw_robots_of_every_lag_on_tables_that_are_off():
     drawn = [draw_traits(seed) for seed in range(1, 200)]
-    lags, heights = [traits.lag for traits in drawn], np.array([traits.table.height for traits in drawn])
+    lags = [traits.lag for traits in drawn]
+    heights = np.array([traits.table.height for traits in drawn])
     assert 0.05 <= min(lags) < 0.07 and 0.38 < max(lags) <= 0.4
     assert np.abs(heights).min() >= 0.002 and heights.min() < -0.006 and heights.max() > 0.006
     assert (draw_traits(7).waves == draw_traits(7).waves).all()
@@ -135,7 +136,8 @@ def test_its_urdf_is_spelt_as_rethinks():
 
 
 def test_the_camera_sees_43_degrees_and_sets_its_own_exposure(task):
-    webcam, scenes = Webcam(task, 3), scene(object=[0.1, 0.1, 0], obstacles=[])
+    webcam = Webcam(task, 3)
+    scenes = scene(object=[0.1, 0.1, 0], obstacles=[])
     pictures = [webcam.take(scenes, Troubles(), 1 / 30).astype(int) for _ in range(90)]
     assert abs(pictures[0].mean() - 118) > 10 > abs(pictures[-1].mean() - 118)
     assert (pictures[-1] != pictures[-2]).mean() > 0.5

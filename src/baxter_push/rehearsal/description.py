@@ -14,5 +14,6 @@ def rethink_urdf() -> str:
     for joint in robot.findall("joint"):
         name = joint.get("name", "").rpartition("_joint")[0]
         if joint.find(f"child[@link='{name}_link']") is not None:
-            text = text.replace(f'"{name}_joint"', f'"{name}"').replace(f'"{name}_link"', f'"{name}"')
+            text = text.replace(f'"{name}_joint"', f'"{name}"')
+            text = text.replace(f'"{name}_link"', f'"{name}"')
     return text

@@ -22,7 +22,10 @@ from baxter_push.robot.streaming import StreamingDriver
 from baxter_push.robot.table_top import Plane
 from baxter_push.sim.settings import WorldSettings
 
-_REMEMBERED_TICKS = 100
+_REMEMBERED_TICKS = 100  # More than either sensor's latency.
+_REMEMBERED_COMMANDS = 10_000
+_ROUNDING = 1e-9  # Seconds.
+_KINECT_STREAM = 4003  # With the seed, it names the random stream of the Kinect's noise.
 
 
 class OfflineRobot(Clock):
@@ -38,7 +41,7 @@ class OfflineRobot(Clock):
 
     def __init__(self, robot: FakeRobot) -> None:
         self.robot = robot
-        self.commands: collections.deque[np.ndarray] = collections.deque(maxlen=10_000)
+        self.commands: collections.deque[np.ndarray] = collections.deque(maxlen=_REMEMBERED_COMMANDS)
         self.on_tick: Callable[[], None] = lambda: None
         self._ticks = 0
         self._now = 0.0
@@ -50,7 +53,7 @@ class OfflineRobot(Clock):
 
     def sleep(self, seconds: float) -> None:
         self._now += seconds
-        while (self._ticks + 1) * TICK <= self._now + 1e-9:
+        while (self._ticks + 1) * TICK <= self._now + _ROUNDING:
             self._ticks += 1
             self.robot.tick()
             self._readings = self.robot.read()
@@ -79,7 +82,8 @@ class OfflineRobot(Clock):
 
     def scenes_before(self, seconds: float) -> np.ndarray:
         """What was on the table that many ``seconds`` ago."""
-        return self._scenes[max(0, len(self._scenes) - 1 - round(seconds / TICK))]
+        newest = len(self._scenes) - 1
+        return self._scenes[max(0, newest - round(seconds / TICK))]
 
 
 class OfflineCell:
@@ -90,7 +94,15 @@ class OfflineCell:
         settings: The driver's.
         seed: Draws the robot, its room and its scenes.
         urdf: In place of the fake's own.
-        table: As an earlier launch measured it.
+        table: As an earlier launch measured it or, if none did, the reason.
+
+    Attributes:
+        robot: The fake, which knows the ground truth.
+        link: The driver's way to it, and the clock.
+        arm: The driver's model of it.
+        driver: The real one.
+        mover: The real one.
+        watch: Is called before every motion command, and can halt the move.
     """
 
     def __init__(
@@ -103,7 +115,7 @@ class OfflineCell:
     ) -> None:
         self._geometry = world.task
         self._settings = settings
-        self._rng = np.random.default_rng([seed, 4003])
+        self._rng = np.random.default_rng([seed, _KINECT_STREAM])
         self._seed = seed
         self._webcam: Webcam | None = None
         self._last_frame = -np.inf
@@ -123,6 +135,7 @@ class OfflineCell:
             self.link.sleep(TICK)
 
     def measure_table(self) -> Plane:
+        """Touch the table near each corner, and return the plane that is used from now on."""
         return self.mover.measure_table(self.watch)
 
     def home(self, position: tuple[float, float] | None = None) -> np.ndarray:
@@ -140,12 +153,13 @@ class OfflineCell:
 
     def picture(self) -> np.ndarray:
         self._webcam = self._webcam or Webcam(self._geometry, self._seed)
-        stamp = np.ceil(max(self._fresh_after, self.link.now()) / FRAME_SECONDS) * FRAME_SECONDS
+        earliest = max(self._fresh_after, self.link.now())
+        stamp = np.ceil(earliest / FRAME_SECONDS) * FRAME_SECONDS
         self.wait(stamp - self.link.now())
-        seconds = self.link.now() - self._last_frame
+        since_last_frame = self.link.now() - self._last_frame
         self._last_frame = self.link.now()
         scenes = self.link.scenes_before(BUFFERED_FRAMES * FRAME_SECONDS)
-        picture = self._webcam.take(scenes, self.robot.troubles, seconds)
+        picture = self._webcam.take(scenes, self.robot.troubles, since_last_frame)
         check_light(picture)
         return picture
 

@@ -18,16 +18,21 @@ from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import loaded_scene, new_scene, object_of, place, target_of, xy
 
+# The left arm's angles, in radians, as Baxter's tuck_arms script leaves them.
 UNTUCKED = np.array([-0.08, -1.0, -1.19, 1.94, 0.67, 1.03, -0.5])
 TUCKED = np.array([-1.0, -2.07, 3.0, 2.55, 0.0, 0.01, 0.0])
 MIRRORED = np.array([-1, 1, -1, 1, -1, 1, -1])  # From one arm's angles to the other's.
 
 # No recording shows these. They are of the size that the arm's masses and springs suggest.
 _STIFFNESS = np.array([600.0, 600.0, 500.0, 500.0, 100.0, 100.0, 100.0])  # N m/rad
-_EFFORT_NOISE = np.array([0.2, 0.2, 0.2, 0.2, 0.05, 0.05, 0.05])
+_EFFORT_NOISE = np.array([0.2, 0.2, 0.2, 0.2, 0.05, 0.05, 0.05])  # N m, one sigma.
 _WEIGHT_BORNE = np.array([1.05, 0.7, 1.05, 1.05, 1.1, 1.1, 1.1])  # Of the model's; a spring helps s1.
-_SINKING = np.array([0.0, 0.08, 0.0, 0.0, 0.0, 0.0, 0.0])  # With the motors off, until that spring takes the weight.
-_SINKING_SECONDS = 3.0
+_SINKING = np.array([0.0, 0.08, 0.0, 0.0, 0.0, 0.0, 0.0])  # Radians with the motors off, until that spring holds it.
+_SINKING_SECONDS = 3.0  # Its time constant.
+
+# With the seed, these name the random streams.
+_SCENE_STREAM = (4001, 0)
+_NOISE_STREAM = (4001, 1)
 
 
 @dataclass
@@ -35,7 +40,7 @@ class Troubles:
     """What is going wrong just now."""
 
     estop: bool = False  # The button is down.
-    cuff: bool = False
+    cuff: bool = False  # Someone is holding it.
     blocked: bool = False  # Something holds the arm still.
     load: tuple[float, float, float] = (0.0, 0.0, 0.0)  # Newtons on the tool, which it gives way to.
     efforts: bool = True  # Whether they are reported.
@@ -50,9 +55,9 @@ class Troubles:
 class Readings(NamedTuple):
     """What the robot reports of its joints."""
 
-    angles: np.ndarray
-    efforts: np.ndarray
-    others: dict[str, float]
+    angles: np.ndarray  # Of the left arm, in radians.
+    efforts: np.ndarray  # N m; all zero if they are not reported.
+    others: dict[str, float]  # The other joints' angles.
 
 
 class FakeRobot:
@@ -73,7 +78,8 @@ class FakeRobot:
 
     def __init__(self, world: WorldSettings, robot: Robot, seed: int, urdf: str | None = None) -> None:
         self._world = world
-        self._scene_rng, self._rng = (np.random.default_rng([seed, 4001, purpose]) for purpose in range(2))
+        self._scene_rng = np.random.default_rng([seed, *_SCENE_STREAM])
+        self._rng = np.random.default_rng([seed, *_NOISE_STREAM])
         self.traits = draw_traits(seed)
         self.urdf = urdf or rethink_urdf()
         self.arm = Arm(self.urdf, world.task, robot)
@@ -89,7 +95,12 @@ class FakeRobot:
         self.table.set_scene(self._drawn_scene(), self.angles)
 
     def place_arms(self, left: np.ndarray | None = None, right: np.ndarray | None = None) -> None:
-        """As a hand on the cuff would: put the ``left`` arm, the ``right`` or both at these angles."""
+        """Move either arm or both, as a hand on the cuff would.
+
+        Args:
+            left: That arm's new angles, in radians, shape (7,). If not given, it stays.
+            right: The same for the other.
+        """
         if left is not None:
             self.angles = left
             self.joints.let_go(left)
@@ -108,7 +119,7 @@ class FakeRobot:
         self.table.set_scene(scenes, self.angles)
 
     def command(self, goal: np.ndarray) -> None:
-        """A position command for the left arm. It is lost unless the motors are on."""
+        """A position command for the left arm: ``goal``, in radians. It is lost unless the motors are on."""
         if self.enabled and not self.troubles.cuff:
             self.joints.command(goal)
 
@@ -153,7 +164,8 @@ class FakeRobot:
         if self.troubles.efforts:
             acceleration = np.zeros(len(efforts)) if self.troubles.blocked else self._acceleration
             efforts += _WEIGHT_BORNE * self.arm.torques(self.angles, acceleration)
-            efforts += _STIFFNESS * (self.joints.angles - self.angles + self.traits.friction * np.sign(self._velocity))
+            deflection = self.joints.angles - self.angles + self.traits.friction * np.sign(self._velocity)
+            efforts += _STIFFNESS * deflection
             efforts += self._rng.normal(0, _EFFORT_NOISE)
         others = {name: 0.0 for name in self.arm.others if "gripper" not in name}
         others.update(zip(self._right_names, encoder_readings(self._right, self._rng).tolist()))
@@ -173,6 +185,7 @@ class FakeRobot:
         self.joints.let_go(self.angles)
 
     def _given_way(self, angles: np.ndarray) -> np.ndarray:
+        """The joints' springs give to the load on the tool."""
         if not any(self.troubles.load):
             return angles
         return angles + self.arm.tool_jacobian(angles).T @ self.troubles.load / _STIFFNESS

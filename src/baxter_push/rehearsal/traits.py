@@ -19,15 +19,17 @@ _FRICTION = np.array([1.8, 3.3, 1.9, 1.6, 5.7, 5.2, 3.3]) / 1000
 _BIAS = np.array([-0.5, 5.1, 5.1, 2.5, -5.2, -7.5, -0.5]) / 1000
 _WANDER = np.array([1.4, 3.1, 3.0, 2.0, 1.2, 4.4, 1.2]) / 1000
 
-_LAGS = (0.05, 0.4)  # The range, over robots, of the slowest joint's delay plus its time constant.
+_LAGS = (0.05, 0.4)  # Seconds: the range, over robots, of the slowest joint's delay plus its time constant.
 _SPREAD = 0.25  # How far each joint's numbers lie from the recorded arm's proportions, as a share.
 _WAVE_NUMBER = 1.5  # Radians of the wandering error's phase for each radian of each joint, one sigma.
-_TABLE_ERROR = (0.002, 0.007)  # Too high or too low.
-_TABLE_SLOPE = 0.005
+_BIAS_SPREAD = 1.5  # A drawn bias is within this many times the recorded joint's bias or wander, whichever is larger.
+_TABLE_ERROR = (0.002, 0.007)  # Metres too high or too low.
+_TABLE_SLOPE = 0.005  # The most, along each axis.
+_STREAM = 4000  # With the seed, it names the random stream that draws a robot.
 
 
 class Traits(NamedTuple):
-    """One robot. Each array has a row for each joint."""
+    """One robot. Each array has a row for each joint, in seconds or radians."""
 
     delay: np.ndarray
     time_constant: np.ndarray
@@ -50,7 +52,7 @@ class Traits(NamedTuple):
 
 def draw_traits(seed: int) -> Traits:
     """The robot of that ``seed``."""
-    rng = np.random.default_rng([seed, 4000])
+    rng = np.random.default_rng([seed, _STREAM])
     joints = len(_DELAY)
     height = rng.choice((-1, 1)) * rng.uniform(*_TABLE_ERROR)
     table = Plane(height, *rng.uniform(-_TABLE_SLOPE, _TABLE_SLOPE, 2))
@@ -67,7 +69,7 @@ def draw_traits(seed: int) -> Traits:
         delay=near(_DELAY),
         time_constant=near(_TIME_CONSTANT),
         friction=near(_FRICTION),
-        bias=rng.uniform(-1.5, 1.5, joints) * np.maximum(np.abs(_BIAS), _WANDER),
+        bias=rng.uniform(-_BIAS_SPREAD, _BIAS_SPREAD, joints) * np.maximum(np.abs(_BIAS), _WANDER),
         wander=near(_WANDER),
     )
     scale = rng.uniform(*_LAGS) / drawn.lag
