@@ -10,6 +10,7 @@ PACKAGES = ["gazebo 11.15.1.*", "tbb-devel 2021.13.*"]
 
 
 async def install(prefix: str) -> None:
+    """Solve for ``PACKAGES``, and install them into the folder ``prefix``."""
     records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
 

@@ -19,6 +19,7 @@ from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros import planners
 from baxter_push.ros.baxter.sdk import import_sdk, stand_in_messages
 from baxter_push.ros.baxter.webcam_controls import fix_controls
+from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.messages import from_cloud, from_image
 from baxter_push.ros.moveit_planner import cartesian_path
 
@@ -56,6 +57,19 @@ def test_red_points_survive_the_real_drivers_layout():
     cloud = from_cloud(PointCloud2(height=2, width=2, fields=fields, point_step=32, row_step=64, data=data))
     assert cloud.points[:, 2].tolist() == [1, 1.5, 2]
     assert cloud.colours.tolist() == [[255, 0, 0], [255, 255, 255], [0, 0, 200]]
+
+
+@pytest.mark.parametrize(("confirmed", "told"), [(True, "stopped"), (False, "press the e-stop")])
+def test_a_stop_is_a_success_only_if_the_cell_confirms_it(confirmed, told):
+    reasons = []
+
+    def halt(reason):
+        reasons.append((reason.fault, str(reason)))
+        return confirmed
+
+    response = CellClient.answer_stop(SimpleNamespace(halt=halt), "asked to")
+    assert response.success == confirmed and told in response.message
+    assert reasons == [(Fault.STOPPED, "asked to")]
 
 
 def answer(fraction, points=()):

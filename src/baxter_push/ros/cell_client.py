@@ -28,19 +28,26 @@ from baxter_push.srv import GetScene, Home, Look, MeasureTable, Reserve, SetScen
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene_files import scene_to_json, unchecked_scenes
 
+# How long each thing is waited for.
 _START_SECONDS = 180.0
 _PICTURE_SECONDS = 2.0
 _CALL_SECONDS = 4.0
-_STOP_SECONDS = 6.0
+_STOP_SECONDS = 6.0  # Longer than the cell itself waits for the arm to rest.
 _PUSH_SECONDS = 20.0  # A slow arm may need to correct itself three times.
 _SILENT_SECONDS = 3.0  # An action server gives its status five times a second.
 _CLOUD_SECONDS = 10.0
 _HOME_SECONDS = 120.0
 _TABLE_SECONDS = 600.0
+_CONNECT_SECONDS = 0.2  # For the action server, in each try.
+
+_RETRY_SECONDS = 0.1  # Between those tries.
+_USUAL_CLOCK_SKEW = 1.0  # Seconds that are allowed to a real cell that names no limit.
 
 
 class CellClient:
-    """It implements cell.interface.SimulatedCell; on a real cell the scene methods fail.
+    """A cell node as a cell.interface.SimulatedCell, which states each method's contract.
+
+    On a real cell the scene methods fail.
 
     Args:
         namespace: The cell's.
@@ -50,6 +57,10 @@ class CellClient:
     Attributes:
         facts: What the cell says of itself.
         simulated: False unless the cell says that it is.
+        last_picture: The message that ``picture`` last read.
+
+    Raises:
+        CellError: If the cell does not start.
     """
 
     def __init__(self, namespace: str, geometry: Geometry, alive: Callable[[], bool] = lambda: True) -> None:
@@ -61,14 +72,10 @@ class CellClient:
         self._proxies: dict[str, rospy.ServiceProxy] = {}
         self._halted: MotionError | None = None
         self._prepared = False
-        deadline = time.monotonic() + _START_SECONDS
-        while not (rospy.has_param(f"{self._space}/ready") and self._pushes.wait_for_server(rospy.Duration(0.2))):
-            if time.monotonic() > deadline or rospy.is_shutdown() or not alive():
-                raise CellError(f"the cell {self._space} did not start")
-            time.sleep(0.1)
+        self._wait_for_start(alive)
         self.facts: dict[str, Any] = rospy.get_param(f"{self._space}/ready")
         self.simulated = self.facts.get("simulated") is True
-        self._clock_skew = math.inf if self.simulated else self.facts.get("clock_skew", 1.0)
+        self._clock_skew = math.inf if self.simulated else self.facts.get("clock_skew", _USUAL_CLOCK_SKEW)
         latency = self.facts.get("camera_latency", 0.0)
         self._pictures = Newest(f"{self._space}/camera/image_raw", Image, self._clock_skew, latency)
         self.refresh()
@@ -89,6 +96,9 @@ class CellClient:
 
         Args:
             asked_at: When that was, by ``time.monotonic``; now if not given.
+
+        Raises:
+            MotionError: If there has been a stop since then, or someone else has the cell.
         """
         asked_at = asked_at or time.monotonic()
         self._halted = None
@@ -127,12 +137,7 @@ class CellClient:
         self._unless_halted()
         # Not SimpleActionClient, which drops the news of a goal that is answered before send_goal returns.
         goal = self._pushes.send_goal(PushGoal(action), notice)
-        deadline = time.monotonic() + _PUSH_SECONDS
-        status = newest_status(self._pushes)
-        while not done.wait(_SILENT_SECONDS) and time.monotonic() < deadline:
-            if newest_status(self._pushes) is status:
-                break
-            status = newest_status(self._pushes)
+        self._wait_while_served(done)
         result = goal.get_result() if done.is_set() else None
         if result is None or not result.move.message:
             goal.cancel()
@@ -152,7 +157,10 @@ class CellClient:
         return str(move.message)
 
     def halt(self, reason: MotionError) -> bool:
-        """From any thread: stop the arm now, and have every move raise ``reason`` until the next reservation.
+        """Stop the arm now. It may be called from any thread.
+
+        Args:
+            reason: What every move will raise, until the next reservation.
 
         Returns:
             Whether the cell says that the arm has stopped.
@@ -190,16 +198,18 @@ class CellClient:
 
     def cloud(self) -> Cloud:
         """The Kinect streams only while it has a subscriber, so only users of this method become one."""
-        clouds = self._clouds = self._clouds or Newest(f"{self._space}/kinect/points", PointCloud2, self._clock_skew)
+        if self._clouds is None:
+            self._clouds = Newest(f"{self._space}/kinect/points", PointCloud2, self._clock_skew)
         self._note(self._call("look", Look, True, seconds=_CLOUD_SECONDS))
-        message = clouds.stamped_from(self._fresh_after, _CLOUD_SECONDS)
+        message = self._clouds.stamped_from(self._fresh_after, _CLOUD_SECONDS)
         if message is None:
-            raise CellError(f"no fresh cloud on {clouds.topic}; is kinect2_bridge.launch running?")
+            raise CellError(f"no fresh cloud on {self._clouds.topic}; is kinect2_bridge.launch running?")
         return from_cloud(message)
 
     def set_scene(self, scenes: np.ndarray | None = None) -> None:
         self._unless_halted()
-        answer = self._call("set_scene", SetScene, "" if scenes is None else scene_to_json(scenes[0]))
+        line = "" if scenes is None else scene_to_json(scenes[0])
+        answer = self._call("set_scene", SetScene, line)
         if answer.fault == Fault.BAD_GOAL:
             raise InputError(answer.message)
         if not answer.success:
@@ -209,9 +219,29 @@ class CellClient:
 
     def ground_truth(self) -> GroundTruth:
         answer = self._call("get_scene", GetScene)
-        return GroundTruth(
-            unchecked_scenes([("scene", json.loads(answer.scene))], self._geometry), answer.collided, answer.untouched
-        )
+        scenes = unchecked_scenes([("scene", json.loads(answer.scene))], self._geometry)
+        return GroundTruth(scenes, answer.collided, answer.untouched)
+
+    def _wait_for_start(self, alive: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while not self._has_started():
+            if time.monotonic() > deadline or rospy.is_shutdown() or not alive():
+                raise CellError(f"the cell {self._space} did not start")
+            time.sleep(_RETRY_SECONDS)
+
+    def _has_started(self) -> bool:
+        if not rospy.has_param(f"{self._space}/ready"):
+            return False
+        return bool(self._pushes.wait_for_server(rospy.Duration(_CONNECT_SECONDS)))
+
+    def _wait_while_served(self, done: threading.Event) -> None:
+        """Until a push is ``done``, or takes too long, or its server falls silent."""
+        deadline = time.monotonic() + _PUSH_SECONDS
+        status = newest_status(self._pushes)
+        while not done.wait(_SILENT_SECONDS) and time.monotonic() < deadline:
+            if newest_status(self._pushes) is status:
+                return
+            status = newest_status(self._pushes)
 
     def _call(self, name: str, kind: type, *arguments: Any, seconds: float = _CALL_SECONDS) -> Any:
         """Dropping the connection at the deadline also tells the cell to stop what it was doing."""
@@ -237,6 +267,7 @@ class CellClient:
         return answer
 
     def _note(self, answer: Any) -> np.ndarray:
+        """Keep what an ``answer`` says of the tool and of fresh data, and return the tool's position."""
         self._fresh_after = answer.fresh_after
         self.tool = np.array([answer.tool.x, answer.tool.y])
         return self.tool

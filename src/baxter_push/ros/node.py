@@ -20,12 +20,19 @@ from baxter_push.config import Config, load_config
 from baxter_push.errors import CellError, explained
 from baxter_push.ros.subscriptions import first_message
 
-_MASTER_SECONDS = 1.0
-_CLOCK_SECONDS = 2.0
+_MASTER_TIMEOUT_SECONDS = 2.0  # A master that takes longer to answer has gone.
+_MASTER_POLL_SECONDS = 0.5
+_ANSWERING_SECONDS = 0.5  # For callers to be answered before the node ends.
+_CLOCK_SECONDS = 2.0  # For the first tick of a simulated clock.
 
 
 def run_node(name: str, body: Callable[[], None]) -> None:
-    """Run ``body`` as a node. A failure that is not a bug ends it with one clear line."""
+    """Run as a node. A failure that is not a bug ends it with one clear line.
+
+    Args:
+        name: The node's, unless a launch file gives another.
+        body: Does the node's work, once rospy has started.
+    """
 
     def fail(message: str) -> SystemExit:
         rospy.logfatal(message)
@@ -39,32 +46,55 @@ def run_node(name: str, body: Callable[[], None]) -> None:
 
 
 def text_param(name: str, default: str = "") -> str:
-    """A private parameter. Launch files pass an empty one for 'not given'."""
+    """A private parameter, as text.
+
+    Args:
+        name: Without the ``~``.
+        default: For one that is missing or empty, since launch files pass an empty one for 'not given'.
+    """
     return str(rospy.get_param(f"~{name}", "")) or default
 
 
 def path_param(name: str) -> Path | None:
-    """A relative path is taken from where roslaunch was started, not from the node's own folder."""
+    """The private parameter ``name`` as a path, or None if it is not given.
+
+    A relative path is taken from where roslaunch was started, not from the node's own folder.
+    """
     text = text_param(name)
-    return Path(text_param("started_in", os.getcwd()), Path(text).expanduser()) if text else None
+    if not text:
+        return None
+    return Path(text_param("started_in", os.getcwd()), Path(text).expanduser())
 
 
 def node_config(recipe: str | None = None, in_cell: bool = False, **keys: str) -> Config:
-    """``~config`` and ``~set``, then each given ``parameter="section.key"`` whose parameter is set."""
-    named = [f"{key}={text_param(parameter)}" for parameter, key in keys.items() if text_param(parameter)]
-    return load_config(path_param("config"), [*shlex.split(text_param("set")), *named], recipe, in_cell)
+    """The node's settings: the file ``~config``, then ``~set``, then the parameters in ``keys``.
+
+    Args:
+        recipe: As for ``load_config``.
+        in_cell: As for ``load_config``.
+        **keys: Each ``parameter="section.key"`` puts that private parameter, if it is given, into that setting.
+    """
+    overrides = shlex.split(text_param("set"))
+    for parameter, key in keys.items():
+        value = text_param(parameter)
+        if value:
+            overrides.append(f"{key}={value}")
+    return load_config(path_param("config"), overrides, recipe, in_cell)
 
 
-class _Hurried(xmlrpc.client.Transport):
+class _TimedTransport(xmlrpc.client.Transport):
+    """The usual one waits for ever."""
+
     def make_connection(self, host: Any) -> http.client.HTTPConnection:
         connection = super().make_connection(host)
-        connection.timeout = 2 * _MASTER_SECONDS
+        connection.timeout = _MASTER_TIMEOUT_SECONDS
         return connection
 
 
 def master_answers() -> bool:
+    """Whether the ROS master answers promptly. It needs no node."""
     try:
-        with xmlrpc.client.ServerProxy(rosgraph.get_master_uri(), _Hurried()) as master:
+        with xmlrpc.client.ServerProxy(rosgraph.get_master_uri(), _TimedTransport()) as master:
             return bool(master.getPid("/baxter_push"))
     except (OSError, xmlrpc.client.Error, http.client.HTTPException):
         return False
@@ -76,11 +106,11 @@ def leave_with_master(halt: Callable[[], object]) -> None:
 
     def watch() -> None:
         while os.getppid() == parent and master_answers():
-            time.sleep(_MASTER_SECONDS / 2)
+            time.sleep(_MASTER_POLL_SECONDS)
         if not rospy.is_shutdown():
             halt()
             print(f"{rospy.get_name()}: the ROS master or the launch has gone", file=sys.stderr)
-            time.sleep(_MASTER_SECONDS / 2)
+            time.sleep(_ANSWERING_SECONDS)
             rospy.signal_shutdown("the master has gone")
 
     threading.Thread(target=watch, daemon=True).start()

@@ -16,9 +16,14 @@ import rospkg
 
 
 def start(command: Sequence[str], grace: float = 0.0, **options: Any) -> subprocess.Popen:
-    """Call it from a thread that lives as long as the child should: the kernel ends the child with that thread.
+    """Start a child that ends with us.
 
-    With ``grace``, the child is interrupted and given that many seconds to tidy up; otherwise it is killed.
+    Call it from a thread that lives as long as the child should: the kernel ends the child with that thread.
+
+    Args:
+        command: The program and its arguments.
+        grace: If not 0, the child is interrupted and given this many seconds to tidy up. Otherwise it is killed.
+        **options: For ``subprocess.Popen``.
     """
     ending = signal.SIGINT if grace else signal.SIGKILL
     tied = ["setpriv", "--pdeathsig", ending.name, *command]
@@ -32,6 +37,12 @@ def start(command: Sequence[str], grace: float = 0.0, **options: Any) -> subproc
 
 
 def stop(process: subprocess.Popen, grace: float = 0.0) -> None:
+    """End a child, and wait until it has gone.
+
+    Args:
+        process: As ``start`` gave it.
+        grace: If not 0, it is first interrupted and given this many seconds to tidy up.
+    """
     if grace and process.poll() is None:
         process.send_signal(signal.SIGINT)
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -41,25 +52,37 @@ def stop(process: subprocess.Popen, grace: float = 0.0) -> None:
 
 
 def free_port() -> int:
+    """A TCP port on loopback that nothing listens on just now."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
 
 
 def share(*parts: str) -> Path:
+    """The path of a file of this ROS package, from the ``parts`` of its path inside the package."""
     return Path(rospkg.RosPack().get_path("baxter_push"), *parts)
 
 
 def built(name: str) -> Path | None:
-    """A file under lib/ of any sourced workspace."""
-    prefixes = [*filter(None, os.environ.get("CMAKE_PREFIX_PATH", "").split(":")), "/usr"]
-    return next((path for prefix in prefixes if (path := Path(prefix, "lib", name)).exists()), None)
+    """The file ``name`` under lib/ of the first sourced workspace that has it, or None."""
+    for prefix in [*_listed_in("CMAKE_PREFIX_PATH"), "/usr"]:
+        path = Path(prefix, "lib", name)
+        if path.exists():
+            return path
+    return None
 
 
 def loopback_only() -> dict[str, str]:
     """The environment that keeps a child's sockets on loopback; roscpp and Gazebo listen everywhere without it."""
-    preloaded = [str(built("libbaxter_push_loopback.so")), *os.environ.get("LD_PRELOAD", "").split(":")]
-    return {"LD_PRELOAD": ":".join(dict.fromkeys(filter(None, preloaded)))}
+    libraries = [str(built("libbaxter_push_loopback.so")), *_listed_in("LD_PRELOAD")]
+    each_once = dict.fromkeys(libraries)
+    return {"LD_PRELOAD": ":".join(each_once)}
 
 
 def importable(module: str) -> bool:
+    """Whether ``module`` can be found. It is not imported."""
     return importlib.util.find_spec(module) is not None
+
+
+def _listed_in(variable: str) -> list[str]:
+    """The entries of an environment variable that is a list of paths."""
+    return [entry for entry in os.environ.get(variable, "").split(":") if entry]

@@ -14,7 +14,7 @@ from baxter_push.robot.mover import Watch
 from baxter_push.robot.stops import Gate, Request
 from baxter_push.ros import internals
 
-_FEEDBACK_STEP = 0.25
+_FEEDBACK_STEP = 0.25  # Of a push, between two feedback messages.
 _REMEMBERED_SECONDS = 0.2  # How long an ended goal stays in the status, which every push lengthens.
 _PREEMPTED = "cancelled, or replaced by another goal"
 
@@ -75,13 +75,18 @@ class PushActionServer:
                 raise MotionError(Fault.PREEMPTED, _PREEMPTED)
             if goal.request.caller not in internals.connected_clients(self._server):
                 raise MotionError(Fault.CLIENT_LOST, f"the client {goal.request.caller} has gone")
-            if reported < progress >= min(1.0, reported + _FEEDBACK_STEP):
+            next_report = min(1.0, reported + _FEEDBACK_STEP)
+            if progress > reported and progress >= next_report:
                 reported = progress
                 goal.handle.publish_feedback(PushFeedback(progress))
 
         move = self._push(goal.handle.get_goal().action, goal.request, watch)
-        endings = {Fault.NONE: goal.handle.set_succeeded, Fault.PREEMPTED: goal.handle.set_canceled}
-        endings.get(move.fault, goal.handle.set_aborted)(PushResult(move), move.message)
+        if move.fault == Fault.NONE:
+            goal.handle.set_succeeded(PushResult(move), move.message)
+        elif move.fault == Fault.PREEMPTED:
+            goal.handle.set_canceled(PushResult(move), move.message)
+        else:
+            goal.handle.set_aborted(PushResult(move), move.message)
 
 
 def _preempted_result() -> PushResult:

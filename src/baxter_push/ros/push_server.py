@@ -20,16 +20,25 @@ from baxter_push.ros.internals import AttendedService, caller_of
 from baxter_push.ros.push_action import PushActionServer
 from baxter_push.srv import Home, HomeResponse, Look, LookResponse, Reserve, ReserveResponse
 
-_HALTING_SECONDS = 4.0
+_HALTING_SECONDS = 4.0  # For a halted move to end.
 _READING_SECONDS = 0.05  # A simulator holds the turn for a moment to read its scene.
 
 
 class Sensors(Protocol):
+    """A cell's camera and Kinect, as the push server needs them."""
+
     def check(self) -> None:
         """Raise MotionError if the arm must not move."""
 
     def look(self, cloud: bool) -> rospy.Time:
-        """The earliest stamp of data that shows the present."""
+        """See that data which shows the present is published.
+
+        Args:
+            cloud: Whether a cloud is wanted, as well as a picture.
+
+        Returns:
+            The earliest stamp that such data can have.
+        """
 
 
 class PushServer:
@@ -62,21 +71,37 @@ class PushServer:
         self._wait_for_rest()
 
     def serve(self, call: Any, go: Callable[[Watch], Arrival]) -> MoveResult:
-        """In an AttendedService's handler: make the move ``go`` for that ``call``. It starts afresh after a stop."""
+        """Make a move from an AttendedService's handler. It starts afresh after a stop, and ends if its caller goes.
+
+        Args:
+            call: The service's request.
+            go: Makes the move, under the watch that it is given.
+
+        Returns:
+            What became of it. A failure is told here, and never raised.
+        """
         request = self.gate.request(caller_of(call))
-        left = threading.Event()
+        caller_left = threading.Event()
 
         def watch(_: float) -> None:
-            if left.is_set():
+            if caller_left.is_set():
                 raise MotionError(Fault.CLIENT_LOST, "the caller has gone")
             self.gate.accept(request)
 
-        with AttendedService.if_caller_leaves(left.set):
+        with AttendedService.if_caller_leaves(caller_left.set):
             return self._move(request, go, watch, afresh=True)
 
     @contextlib.contextmanager
     def turn(self, request: Request, afresh: bool) -> Iterator[None]:
-        """Have the arm for ``request``, which may start ``afresh``. Raises MotionError if it is stopped or busy."""
+        """Have the arm for as long as this block lasts.
+
+        Args:
+            request: Whom it is for.
+            afresh: Whether that starts afresh, and so may follow a stop.
+
+        Raises:
+            MotionError: If the request has been stopped, or the arm is busy.
+        """
         self.gate.check(request, afresh)
         if not self.moving.acquire(timeout=_READING_SECONDS):
             raise MotionError(Fault.BUSY, "another move is under way")
@@ -88,7 +113,9 @@ class PushServer:
     def _stop(self, _: Any) -> TriggerResponse:
         with self.gate.stopping():
             rested = self._wait_for_rest()
-        return TriggerResponse(rested, "stopped" if rested else "nothing more is sent, but the move has not ended")
+        if rested:
+            return TriggerResponse(True, "stopped")
+        return TriggerResponse(False, "nothing more is sent, but the move has not ended")
 
     def _wait_for_rest(self) -> bool:
         rested = self.moving.acquire(timeout=_HALTING_SECONDS)

@@ -24,6 +24,9 @@ class Recorder:
         prefix: The bag's path, to which the date and time are added.
         topics: The message class of each topic that is kept while an episode runs.
         latched: The same for those whose newest messages are kept at its start.
+
+    Attributes:
+        path: The bag's.
     """
 
     def __init__(self, prefix: Path, topics: dict[str, type], latched: dict[str, type]) -> None:
@@ -74,7 +77,8 @@ class Recorder:
                 self._jobs.task_done()
 
     def _open(self) -> None:
-        self._bag = rosbag.Bag(str(self.path), "a" if self.path.exists() else "w", rosbag.Compression.BZ2)
+        mode = "a" if self.path.exists() else "w"
+        self._bag = rosbag.Bag(str(self.path), mode, rosbag.Compression.BZ2)
 
     def _write(self, topic: str, message: Any, stamp: rospy.Time) -> None:
         if self._bag is not None:

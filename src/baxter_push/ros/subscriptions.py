@@ -13,12 +13,21 @@ import rospy
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.internals import type_name
 
-BIG_BUFFER = 1 << 27  # With a buffer smaller than a message, queue_size=1 delivers ever older ones.
-_FULL_FRAME_RATE = 30
+BIG_BUFFER = 1 << 27  # Bytes. With a buffer smaller than a message, queue_size=1 delivers ever older ones.
+_FULL_FRAME_RATE = 30  # A webcam's, in hertz.
 
 
 def first_message(topic: str, kind: type, seconds: float) -> Any:
-    """The next message of that ``kind`` on ``topic``, or None after ``seconds`` on the wall clock."""
+    """Wait for a topic's next message.
+
+    Args:
+        topic: Its name.
+        kind: Its message class.
+        seconds: How long to wait, on the wall clock.
+
+    Returns:
+        The message, or None if none came.
+    """
     try:
         return rospy.wait_for_message(topic, kind, seconds)
     except rospy.ROSException:
@@ -26,7 +35,15 @@ def first_message(topic: str, kind: type, seconds: float) -> Any:
 
 
 def check_type(topic: str, kind: Any) -> None:
-    """Raise MotionError if ``topic`` is published as another type than ``kind``, which rospy lets pass in silence."""
+    """Check a topic's type. Rospy lets a wrong one pass in silence.
+
+    Args:
+        topic: Its full name. If nobody publishes it, it passes.
+        kind: The message class that is wanted.
+
+    Raises:
+        MotionError: If it is published as another.
+    """
     wanted = type_name(kind)
     published = dict(rosgraph.Master("/baxter_push").getPublishedTopics("")).get(topic, wanted)
     if published != wanted:
@@ -36,16 +53,32 @@ def check_type(topic: str, kind: Any) -> None:
 
 
 def check_stamp(topic: str, message: Any, limit: float) -> None:
-    """Raise MotionError if a ``message`` that has just come on ``topic`` is stamped over ``limit`` seconds from now."""
+    """Check that a message's stamp is on this computer's clock.
+
+    Args:
+        topic: Where it came from.
+        message: It has just arrived.
+        limit: The most that its stamp may differ from now, in seconds.
+
+    Raises:
+        MotionError: If it differs by more.
+    """
     stamp = message.header.stamp.to_sec()
     age = time.time() - stamp
     if abs(age) > limit:
-        told = "are zero" if stamp == 0 else f"are {abs(age):.1f} s {'old' if age > 0 else 'ahead'}"
         raise MotionError(
             Fault.CLOCK_SKEW,
-            f"the stamps on {topic} {told}, so a new frame cannot be told from an old one; "
+            f"the stamps on {topic} are {_stamp_in_words(stamp, age)}, so a new frame cannot be told from an old one; "
             "have its driver stamp them with this computer's time",
         )
+
+
+def _stamp_in_words(stamp: float, age: float) -> str:
+    if stamp == 0:
+        return "zero"
+    if age > 0:
+        return f"{age:.1f} s old"
+    return f"{-age:.1f} s ahead"
 
 
 class Newest:
@@ -54,8 +87,8 @@ class Newest:
     Args:
         topic: Its name.
         kind: Its message class, which has a header.
-        clock_skew: For a sensor that streams: the most that a stamp may differ from the time of arrival.
-        latency: For a webcam: how much older than its stamp a frame can be, at the full frame rate.
+        clock_skew: For a sensor that streams: the most seconds that a stamp may differ from the time of arrival.
+        latency: For a webcam: how many seconds older than its stamp a frame can be, at the full frame rate.
     """
 
     def __init__(self, topic: str, kind: type, clock_skew: float = float("inf"), latency: float = 0.0) -> None:
@@ -63,14 +96,22 @@ class Newest:
         self._kind = kind
         self._clock_skew = clock_skew
         self._latency = rospy.Duration(latency)
-        self._stamps: collections.deque[rospy.Time] = collections.deque(maxlen=round(latency * _FULL_FRAME_RATE) + 1)
+        buffered_frames = round(latency * _FULL_FRAME_RATE)
+        self._stamps: collections.deque[rospy.Time] = collections.deque(maxlen=buffered_frames + 1)
         self._message: Any = None
         self._trouble: MotionError | None = None
         self.topic = rospy.resolve_name(topic)
         rospy.Subscriber(topic, kind, self._keep, queue_size=1, buff_size=BIG_BUFFER, tcp_nodelay=True)
 
     def stamped_from(self, stamp: rospy.Time, seconds: float) -> Any:
-        """A message with that ``stamp`` or a later one, or None if none comes in ``seconds``.
+        """Wait for a message that is new enough.
+
+        Args:
+            stamp: The earliest that it may have.
+            seconds: How long to wait.
+
+        Returns:
+            The message, or None if none came.
 
         Raises:
             MotionError: If none came because the topic's type or its stamps are wrong.

@@ -59,7 +59,8 @@ def wait_for_motion(fake):
 @contextlib.contextmanager
 def episode_under_way(fake):
     with ThreadPoolExecutor() as pool:
-        since, answer = time.monotonic(), pool.submit(call, RUN, RunPolicy)
+        since = time.monotonic()
+        answer = pool.submit(call, RUN, RunPolicy)
         until(lambda: fake.last_change > since + 0.1 or answer.done())
         yield answer
 
@@ -155,7 +156,8 @@ class TestOneLaunch:
         assert len(fake.commands) == count
 
     def test_after_a_blocked_push_the_next_starts_from_where_the_tool_is(self, cell, fake):
-        start, fake.robot.troubles.blocked = cell.refresh(), True
+        start = cell.refresh()
+        fake.robot.troubles.blocked = True
         with pytest.raises(MotionError, match="blocked"):
             cell.push(0)
         fake.robot.troubles.blocked = False
@@ -271,7 +273,8 @@ class TestLaunchesThatEnd:
             assert held(fake)
 
     def test_a_compressed_topic_is_refused_by_name(self, fake):
-        publisher, count = rospy.Publisher("/my_camera/compressed", CompressedImage, queue_size=1), len(fake.commands)
+        publisher = rospy.Publisher("/my_camera/compressed", CompressedImage, queue_size=1)
+        count = len(fake.commands)
         with launch("run_policy", cell="baxter", planner="ik", camera_topic=publisher.name) as started:
             answer = call(RUN, RunPolicy)
             with pytest.raises(MotionError, match="CompressedImage"):
@@ -289,7 +292,8 @@ class TestLaunchesThatEnd:
         assert len(fake.commands) == count and "left_hand_link" not in rospy.get_param("/robot_description")
 
     def test_a_rehearsal_never_starts_beside_a_real_robot(self, fake):
-        identity, count = rospy.get_param("/fake_baxter_identity"), len(fake.commands)
+        identity = rospy.get_param("/fake_baxter_identity")
+        count = len(fake.commands)
         rospy.delete_param("/fake_baxter_identity")
         try:
             with launch("run_policy", cell="rehearsal") as started:

@@ -6,7 +6,7 @@ import collections
 import contextlib
 import threading
 import time
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, NamedTuple
 
 import numpy as np
 import rospy
@@ -27,11 +27,21 @@ from baxter_push.ros.messages import header, to_cloud, to_image
 from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
 
 _LIMB = "/robot/limb/left"
-_STATUS_TICKS = 2
-_GRIPPER_TICKS = 5
+_STATUS_TICKS = 2  # Between two messages of the robot's state.
+_GRIPPER_TICKS = 5  # Between two of a gripper's joint states.
 _SLOW_FRAMES = 4  # A slow camera gives one frame in this many.
-_CLOUD_SECONDS = 0.2
+_CLOUD_SECONDS = 0.2  # Between two clouds.
 _MOST_CAUGHT_UP = 50  # Ticks. After a longer pause of this process, the rest of the time is lost.
+_REMEMBERED_COMMANDS = 100_000
+_KINECT_STREAM = 4005  # With the seed, it names the random stream of the Kinect's noise.
+_JOINTS_NOT_IN_URDF = {"head_nod": 0.0, "torso_t0": -12.566}  # As a real Baxter reports them.
+
+
+class Command(NamedTuple):
+    """A position command that the fake has been sent."""
+
+    arrival: float  # Seconds, by time.monotonic.
+    angles: np.ndarray  # Radians, shape (7,).
 
 
 class FakeBaxter:
@@ -45,33 +55,41 @@ class FakeBaxter:
 
     Attributes:
         robot: Hold ``lock`` while changing anything of it but its troubles.
-        commands: The arrival time and the angles of each that has come.
+        commands: Those that have come, the newest last.
         last_change: When the last came that was not a repeat.
         resets: How often it has been told to reset.
+
+    Raises:
+        CellError: If the master already has a robot.
     """
 
     def __init__(
         self, config: Config, cell: str = "baxter", urdf: str | None = None, endpoint_delay: float = 0.0
     ) -> None:
-        earlier_fake = rospy.get_param(FAKE_PARAMETER, {}).get("node")
-        if robot_nodes() - {earlier_fake} or (rospy.has_param("/robot_description") and not earlier_fake):
-            raise CellError("this master already has a robot; a rehearsal needs its own, so unset ROS_MASTER_URI")
+        _check_master_is_free()
         self._msg = import_sdk(rehearsing=True).msg
         self._geometry = config.task
         self._endpoint_from = time.monotonic() + endpoint_delay
         self._running = True
-        self._unheard: collections.deque[tuple[float, np.ndarray]] = collections.deque()
+        self._unheard: collections.deque[Command] = collections.deque()
         self._webcam = Webcam(config.task, config.seed)
-        self._kinect_rng = np.random.default_rng([config.seed, 4005])
+        self._kinect_rng = np.random.default_rng([config.seed, _KINECT_STREAM])
         self.robot = FakeRobot(config.world, config.robot, config.seed, urdf)
         self.lock = threading.Lock()
-        self.commands: collections.deque[tuple[float, np.ndarray]] = collections.deque(maxlen=100_000)
+        self.commands: collections.deque[Command] = collections.deque(maxlen=_REMEMBERED_COMMANDS)
         self.last_change = -np.inf
         self.resets = 0
         self._webcam.take(self.robot.table.scenes, Troubles(), FRAME_SECONDS)  # Compiles now, and not in mid-move.
         rospy.set_param(FAKE_PARAMETER, Fake(rospy.get_name(), config.seed, cell)._asdict())
         rospy.set_param("/robot_description", self.robot.urdf)
         self._topics: list[Any] = []
+        self._open_topics(cell)
+        loops = (self._run_arm, self._run_camera, self._run_kinect)
+        self._threads = [threading.Thread(target=loop, daemon=True) for loop in loops]
+        for thread in self._threads:
+            thread.start()
+
+    def _open_topics(self, cell: str) -> None:
         self._listen(f"{_LIMB}/joint_command", self._msg.JointCommand, self._on_command)
         self._listen(f"{_LIMB}/set_speed_ratio", Float64, self._on_speed_ratio)
         self._listen(f"{_LIMB}/joint_command_timeout", Float64, self._on_timeout)
@@ -84,10 +102,6 @@ class FakeBaxter:
         self._cuff = self._advertise("/robot/digital_io/left_lower_cuff/state", self._msg.DigitalIOState, 10)
         self._pictures = self._advertise(f"/baxter_push/{cell}/camera/image_raw", Image, 1)
         self._clouds = self._advertise("/kinect2/sd/points", PointCloud2, 1)
-        loops = (self._run_arm, self._run_camera, self._run_kinect)
-        self._threads = [threading.Thread(target=loop, daemon=True) for loop in loops]
-        for thread in self._threads:
-            thread.start()
 
     def close(self) -> None:
         """Stop, and leave the master as it was."""
@@ -109,16 +123,17 @@ class FakeBaxter:
         self._topics.append(rospy.Subscriber(topic, kind, react, tcp_nodelay=True))
 
     def _advertise(self, topic: str, kind: type, queue: int) -> rospy.Publisher:
-        self._topics.append(rospy.Publisher(topic, kind, queue_size=queue, tcp_nodelay=True))
-        return self._topics[-1]
+        publisher = rospy.Publisher(topic, kind, queue_size=queue, tcp_nodelay=True)
+        self._topics.append(publisher)
+        return publisher
 
     def _on_command(self, message: Any) -> None:
         by_name = dict(zip(message.names, message.command))
         if message.mode == message.POSITION_MODE and by_name.keys() >= set(self.robot.arm.names):
             angles = np.array([by_name[name] for name in self.robot.arm.names])
-            if not self.commands or (angles != self.commands[-1][1]).any():
+            if not self.commands or (angles != self.commands[-1].angles).any():
                 self.last_change = time.monotonic()
-            self.commands.append((time.monotonic(), angles))
+            self.commands.append(Command(time.monotonic(), angles))
             self._unheard.append(self.commands[-1])
 
     def _on_speed_ratio(self, message: Float64) -> None:
@@ -132,6 +147,7 @@ class FakeBaxter:
         self.robot.reset()
 
     def _every(self, period: float) -> Iterator[None]:
+        """Yield at each multiple of ``period`` seconds, until the fake is closed."""
         while self._running:
             time.sleep(period - time.monotonic() % period)
             yield
@@ -143,8 +159,7 @@ class FakeBaxter:
             due = int(time.monotonic() / TICK)
             with self.lock:
                 for tick in range(max(done, due - _MOST_CAUGHT_UP) + 1, due + 1):
-                    while self._unheard and self._unheard[0][0] <= tick * TICK:
-                        self.robot.command(self._unheard.popleft()[1])
+                    self._hear_commands(until=tick * TICK)
                     self.robot.tick()
                 readings = self.robot.read()
             done = due
@@ -153,12 +168,17 @@ class FakeBaxter:
             if count % _STATUS_TICKS == 0:
                 self._publish_status()
 
+    def _hear_commands(self, until: float) -> None:
+        """Give the robot the commands that had arrived by then."""
+        while self._unheard and self._unheard[0].arrival <= until:
+            self.robot.command(self._unheard.popleft().angles)
+
     def _publish_joints(
         self, angles: np.ndarray, efforts: np.ndarray, others: dict[str, float], with_gripper: bool
     ) -> None:
         """In alphabetical order, with two joints that are not in the URDF, and a gripper's messages in between."""
         names = self.robot.arm.names
-        positions = {"head_nod": 0.0, "torso_t0": -12.566, **others, **dict(zip(names, angles.tolist()))}
+        positions = {**_JOINTS_NOT_IN_URDF, **others, **dict(zip(names, angles.tolist()))}
         torques = dict(zip(names, efforts.tolist()))
         order = sorted(positions)
         head = header(rospy.Time.now() - rospy.Duration(self.robot.troubles.skew), "")
@@ -191,7 +211,7 @@ class FakeBaxter:
         frames: collections.deque[np.ndarray] = collections.deque(maxlen=BUFFERED_FRAMES)
         for count, _ in enumerate(self._every(FRAME_SECONDS)):
             troubles = self.robot.troubles
-            if troubles.camera == "slow" and count % _SLOW_FRAMES:
+            if troubles.camera == "slow" and count % _SLOW_FRAMES != 0:
                 continue
             if troubles.camera != "frozen" or not frames:
                 frames.append(self._webcam.take(self._scenes(), troubles, FRAME_SECONDS))
@@ -210,9 +230,18 @@ class FakeBaxter:
                 self._clouds.publish(to_cloud(points, colours, header(rospy.Time.now(), KINECT_FRAME)))
 
 
+def _check_master_is_free() -> None:
+    """What an earlier fake left behind does not count as a robot."""
+    earlier_fake = rospy.get_param(FAKE_PARAMETER, {}).get("node")
+    if robot_nodes() - {earlier_fake} or (rospy.has_param("/robot_description") and not earlier_fake):
+        raise CellError("this master already has a robot; a rehearsal needs its own, so unset ROS_MASTER_URI")
+
+
 def _run() -> None:
-    urdf = path_param("urdf")
-    fake = FakeBaxter(node_config(seed="seed"), text_param("cell", "baxter"), urdf.read_text() if urdf else None)
+    config = node_config(seed="seed")
+    urdf_path = path_param("urdf")
+    urdf = urdf_path.read_text() if urdf_path else None
+    fake = FakeBaxter(config, text_param("cell", "baxter"), urdf)
 
     def lay_out(loaded: bool) -> TriggerResponse:
         fake.lay_out(loaded)
@@ -226,4 +255,5 @@ def _run() -> None:
 
 
 def main() -> None:
+    """Run the fake robot as a node."""
     run_node("fake_baxter", _run)

@@ -17,7 +17,8 @@ FAKE_PARAMETER = "/fake_baxter_identity"  # Not under the node's name, which eac
 JOINT_STATES = "/robot/joint_states"
 KINECT_FILE = "kinect.yaml"
 TABLE_FILE = "table.yaml"
-_FAKE_START_SECONDS = 180.0
+_FAKE_START_SECONDS = 180.0  # It may have to compile its kernels.
+_POLL_SECONDS = 0.1
 
 
 class Fake(NamedTuple):
@@ -37,7 +38,9 @@ def robot_nodes() -> set[str]:
 def fake_robot() -> Fake | None:
     """The fake, if it is the only robot here. A parameter left behind cannot pass a real robot off as one."""
     said = rospy.get_param(FAKE_PARAMETER, None)
-    return Fake(**said) if said and robot_nodes() == {said["node"]} else None
+    if said and robot_nodes() == {said["node"]}:
+        return Fake(**said)
+    return None
 
 
 def wait_for_fake() -> None:
@@ -46,7 +49,7 @@ def wait_for_fake() -> None:
     while not fake_robot():
         if time.monotonic() > deadline or rospy.is_shutdown():
             raise CellError("the fake robot did not start")
-        time.sleep(0.1)
+        time.sleep(_POLL_SECONDS)
 
 
 def records_folder(fake: Fake | None = None) -> Path:

@@ -20,12 +20,15 @@ from baxter_push.ros.baxter.sdk import Sdk
 from baxter_push.ros.subscriptions import first_message
 
 RESET = "rostopic pub -1 /robot/set_super_reset std_msgs/Empty"
-_ENABLE_SECONDS = 2.0
-_START_SECONDS = 15.0
-_SENDING_SECONDS = 0.2
+_ENABLE_SECONDS = 2.0  # For the robot to say that it is enabled.
+_POLL_SECONDS = 0.02  # Between looks at whether it has.
+_START_SECONDS = 15.0  # For the first message of each topic.
+_SENDING_SECONDS = 0.2  # For a last message to leave before the node ends.
 
 
 class _Reading(NamedTuple):
+    """One joint's newest state. The defaults stand for a joint that has never been heard of."""
+
     angle: float = 0.0
     effort: float = math.nan
     arrival: float = -math.inf
@@ -33,13 +36,18 @@ class _Reading(NamedTuple):
 
 
 class BaxterLink:
-    """Commands go through the SDK's Limb. State is read from the topics, because Limb's is unstamped.
+    """The Link to a Baxter.
+
+    Commands go through the SDK's Limb. State is read from the topics, because Limb's is unstamped.
 
     RobotEnable is never used: its ``enable`` resets a stopped robot.
 
     Args:
         sdk: The SDK, or its stand-in.
         arm: Names the joints that are driven, and those that must be known.
+
+    Raises:
+        CellError: If the robot's state does not arrive.
     """
 
     def __init__(self, sdk: Sdk, arm: Arm) -> None:
@@ -71,23 +79,25 @@ class BaxterLink:
     def state(self) -> RobotState:
         """The newest that the robot has reported."""
         readings = self._readings
-        told, status = self._status
-        felt, held = self._cuff
+        status_arrival, status = self._status
+        cuff_arrival, cuff_held = self._cuff
         now = time.monotonic()
         driven = [readings.get(name, _Reading()) for name in self._names]
         others = {name: readings.get(name, _Reading()) for name in self._others}
         efforts = np.array([reading.effort for reading in driven])
+        other_angles = {name: reading.angle for name, reading in others.items()}
         fingers = {name: readings[name].angle for name in self._fingers if name in readings}
+        oldest_arrival = min(reading.arrival for reading in (*driven, *others.values()))
         return RobotState(
             joints=np.array([reading.angle for reading in driven]),
             efforts=efforts if np.isfinite(efforts).all() and efforts.any() else None,
-            others={**{name: reading.angle for name, reading in others.items()}, **fingers},
-            joints_age=now - min(reading.arrival for reading in (*driven, *others.values())),
+            others={**other_angles, **fingers},
+            joints_age=now - oldest_arrival,
             skew=driven[0].skew,
-            status_age=now - min(told, felt),
+            status_age=now - min(status_arrival, cuff_arrival),
             enabled=status.enabled and not status.error,
             stopped=status.stopped or status.estop_button == status.ESTOP_BUTTON_PRESSED,
-            cuff=held,
+            cuff=cuff_held,
         )
 
     def command(self, joints: np.ndarray) -> None:
@@ -109,7 +119,11 @@ class BaxterLink:
             time.sleep(_SENDING_SECONDS)
 
     def enable(self) -> None:
-        """One try, and never a reset. Raises CellError."""
+        """Turn the motors on. It tries once, and never resets the robot.
+
+        Raises:
+            CellError: If the e-stop is on, or the robot does not enable.
+        """
         if self.state().stopped:
             raise CellError(f"the e-stop is on; release it and reset the robot yourself: {RESET}")
         self._enable.publish(True)
@@ -120,7 +134,7 @@ class BaxterLink:
                     "the robot did not enable: check the e-stop, "
                     "and that it can reach this computer's ROS_IP over the network"
                 )
-            time.sleep(0.02)
+            time.sleep(_POLL_SECONDS)
 
     def _on_joints(self, message: JointState) -> None:
         """The robot mixes messages for different joints, in its own order."""

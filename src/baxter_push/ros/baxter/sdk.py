@@ -19,15 +19,26 @@ from baxter_push.ros.processes import importable
 from baxter_push.ros.subscriptions import first_message
 
 WORKING_PORT = "github.com/RethinkRobotics/baxter_interface, pull request 86"
-_LIMB_WAIT = 1.0
+_LIMB_SECONDS = 1.0  # How long the SDK's Limb waits for each topic.
+_SEPARATOR = "\n" + "=" * 80 + "\n"  # Between the messages of a full definition.
 # The fields and constants that the robot's messages have on the wire.
 _LAYOUTS = {
     "AssemblyState": [
-        *(f"bool {flag}" for flag in ("ready", "enabled", "stopped", "error")),
+        "bool ready",
+        "bool enabled",
+        "bool stopped",
+        "bool error",
         "uint8 estop_button",
         "uint8 estop_source",
-        *(f"uint8 ESTOP_BUTTON_{name}={i}" for i, name in enumerate(("UNPRESSED", "PRESSED", "UNKNOWN", "RELEASED"))),
-        *(f"uint8 ESTOP_SOURCE_{name}={i}" for i, name in enumerate(("NONE", "USER", "UNKNOWN", "FAULT", "BRAIN"))),
+        "uint8 ESTOP_BUTTON_UNPRESSED=0",
+        "uint8 ESTOP_BUTTON_PRESSED=1",
+        "uint8 ESTOP_BUTTON_UNKNOWN=2",
+        "uint8 ESTOP_BUTTON_RELEASED=3",
+        "uint8 ESTOP_SOURCE_NONE=0",
+        "uint8 ESTOP_SOURCE_USER=1",
+        "uint8 ESTOP_SOURCE_UNKNOWN=2",
+        "uint8 ESTOP_SOURCE_FAULT=3",
+        "uint8 ESTOP_SOURCE_BRAIN=4",
     ],
     "DigitalIOState": [
         "int8 state",
@@ -47,7 +58,10 @@ _LAYOUTS = {
         "int32 mode",
         "float64[] command",
         "string[] names",
-        *(f"int32 {name}_MODE={i}" for i, name in enumerate(("POSITION", "VELOCITY", "TORQUE", "RAW_POSITION"), 1)),
+        "int32 POSITION_MODE=1",
+        "int32 VELOCITY_MODE=2",
+        "int32 TORQUE_MODE=3",
+        "int32 RAW_POSITION_MODE=4",
     ],
 }
 
@@ -57,11 +71,18 @@ class Sdk(NamedTuple):
 
     Limb: Any
     msg: Any
-    real: bool
+    real: bool  # False for the stand-in.
 
 
 def import_sdk(rehearsing: bool = False) -> Sdk:
-    """The real SDK wherever it is sourced. If it is not, the stand-in when ``rehearsing``, and otherwise an error."""
+    """The real SDK, wherever it is sourced.
+
+    Args:
+        rehearsing: Whether the stand-in will do where it is not.
+
+    Raises:
+        CellError: If the real one is needed, and is missing or is for Python 2.
+    """
     if rehearsing and not importable("baxter_interface"):
         return Sdk(_StandInLimb, stand_in_messages(), real=False)
     try:
@@ -84,7 +105,7 @@ def stand_in_messages() -> SimpleNamespace:
     classes = {}
     for name, lines in _LAYOUTS.items():
         full_name = f"baxter_core_msgs/{name}"
-        definition = f"\n{'=' * 80}\n".join(["\n".join(lines), *parts])
+        definition = _SEPARATOR.join(["\n".join(lines), *parts])
         classes[name] = genpy.dynamic.generate_dynamic(full_name, definition)[full_name]
     return SimpleNamespace(**classes)
 
@@ -108,7 +129,7 @@ class _StandInLimb:
             ("robot/joint_states", JointState),
             (f"{limb}/endpoint_state", self._messages.EndpointState),
         ):
-            if first_message(topic, kind, _LIMB_WAIT) is None:
+            if first_message(topic, kind, _LIMB_SECONDS) is None:
                 raise OSError(errno.ETIMEDOUT, f"nothing on {topic}")
 
     def set_joint_position_speed(self, speed: float) -> None:

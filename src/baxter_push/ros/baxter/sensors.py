@@ -14,7 +14,9 @@ from baxter_push.ros.subscriptions import BIG_BUFFER, check_stamp, check_type
 
 
 class RealSensors:
-    """The arm may move only while the camera sends live, readable and rightly stamped pictures.
+    """The Sensors of a real cell.
+
+    The arm may move only while the camera sends live, readable and rightly stamped pictures.
 
     Args:
         robot: Gives the sensors' latencies and the limits on them.
@@ -30,7 +32,8 @@ class RealSensors:
 
     def check(self) -> None:
         """Raise MotionError if the arm must not move."""
-        if trouble := self._trouble:
+        trouble = self._trouble  # Read once, since the camera's thread may clear it.
+        if trouble:
             raise MotionError(*trouble)
         if not self._seen:
             check_type(self._topic, Image)
@@ -38,7 +41,9 @@ class RealSensors:
 
     def look(self, cloud: bool) -> rospy.Time:
         """Drivers stamp a frame when they read it, which can be well after it was taken; a ``cloud`` even more so."""
-        latency = max(self._robot.camera_latency, self._robot.kinect_latency) if cloud else self._robot.camera_latency
+        latency = self._robot.camera_latency
+        if cloud:
+            latency = max(latency, self._robot.kinect_latency)
         return rospy.Time.now() + rospy.Duration(latency)
 
     def _on_picture(self, message: Image) -> None:

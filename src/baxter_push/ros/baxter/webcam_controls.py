@@ -16,17 +16,28 @@ _MANUAL = {
     "exposure": (("auto_exposure", "exposure_auto"), 1),
     "white balance": (("white_balance_automatic", "white_balance_temperature_auto"), 0),
 }
-_SECONDS = 5.0
+_SECONDS = 5.0  # For each run of v4l2-ctl.
+_LISTED_CONTROL = re.compile(r"^\s*(\w+) .*\bvalue=(-?\d+)", re.MULTILINE)  # Its name and its value.
 
 
 def fix_controls(device: str) -> list[str]:
-    """Set the camera at ``device`` to manual, and return what, when read back, is still automatic.
+    """Set a camera to manual.
+
+    Args:
+        device: Its path, such as ``/dev/video0``.
+
+    Returns:
+        Whichever of "focus", "exposure" and "white balance" is still automatic when it is read back.
 
     Raises:
         CellError: If v4l2-ctl is missing, or cannot open the camera.
     """
     known = _controls(device)
-    wanted = {what: (name, manual) for what, (names, manual) in _MANUAL.items() for name in names if name in known}
+    wanted = {}
+    for what, (names, manual) in _MANUAL.items():
+        for name in names:
+            if name in known:
+                wanted[what] = (name, manual)
     for name, manual in wanted.values():
         _v4l2_ctl(device, f"--set-ctrl={name}={manual}")
     now = _controls(device)
@@ -37,7 +48,7 @@ def _controls(device: str) -> dict[str, int]:
     listed = _v4l2_ctl(device, "--list-ctrls")
     if listed.returncode:
         raise CellError(f"v4l2-ctl cannot read {device}: {listed.stderr.strip()}")
-    return {name: int(value) for name, value in re.findall(r"^\s*(\w+) .*\bvalue=(-?\d+)", listed.stdout, re.MULTILINE)}
+    return {name: int(value) for name, value in _LISTED_CONTROL.findall(listed.stdout)}
 
 
 def _v4l2_ctl(device: str, option: str) -> subprocess.CompletedProcess:

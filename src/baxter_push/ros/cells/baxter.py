@@ -35,9 +35,9 @@ from baxter_push.ros.push_server import PushServer
 from baxter_push.ros.subscriptions import first_message
 from baxter_push.srv import MeasureTable, MeasureTableResponse
 
-_HOLD_SECONDS = 0.02
-_JOINT_STATES_SECONDS = 0.1
-_CAMERA_START_SECONDS = 60.0
+_HOLD_SECONDS = 0.02  # Between repeats of the last command.
+_JOINT_STATES_SECONDS = 0.1  # Between two reports of the arm's pose.
+_CAMERA_START_SECONDS = 60.0  # For its first picture.
 _EXPOSURE_SECONDS = 3.0  # For the camera to find its exposure, before that is fixed.
 
 
@@ -56,13 +56,15 @@ class BaxterCell:
         fake = fake_robot()
         sdk = import_sdk(rehearsing=fake is not None)
         self._config = config
-        self._arm = arm = Arm(robot_description(), config.task, config.robot)
+        arm = Arm(robot_description(), config.task, config.robot)
+        self._arm = arm
         rospy.set_param("robot_description", arm.urdf)
         self._link = BaxterLink(sdk, arm)
         self._driver = StreamingDriver(self._link, arm)
         self._table_file = records_folder(fake) / TABLE_FILE
         planner = make_planner(arm, config)
-        self._mover = RobotMover(arm, planner, self._driver, config.task, _recorded_table(self._table_file, config))
+        table = _recorded_table(self._table_file, config)
+        self._mover = RobotMover(arm, planner, self._driver, config.task, table)
         self._frames = Frames(arm)
         self._publish_table()
         self.server = PushServer(self._mover, RealSensors(config.robot))
@@ -95,6 +97,13 @@ class BaxterCell:
         self._frames.place_table(origin)
         rospy.set_param("table", {"measured": self._mover.knows_table, "origin": list(origin)})
 
+    def _record_table(self, plane: Plane) -> None:
+        record = TableRecord.of(plane, self._config.robot, self._config.task)
+        try:
+            write_atomically(self._table_file, record.to_yaml())
+        except OSError as error:
+            rospy.logerr(f"The table's height is in use, but the next launch will not know it: {error}")
+
     def _enable(self, request: Any) -> TriggerResponse:
         try:
             self.server.gate.check_unstopped(self.server.gate.request(caller_of(request)))
@@ -111,12 +120,7 @@ class BaxterCell:
                 self._publish_table()
                 if not self._mover.knows_table:  # So that the next launch does not trust it either.
                     self._table_file.unlink(missing_ok=True)
-            try:
-                write_atomically(
-                    self._table_file, TableRecord.of(plane, self._config.robot, self._config.task).to_yaml()
-                )
-            except OSError as error:
-                rospy.logerr(f"The table's height is in use, but the next launch will not know it: {error}")
+            self._record_table(plane)
             tool = self._mover.whereabouts()
             return Arrival(tool, tool)
 
@@ -140,6 +144,7 @@ def _recorded_table(path: Path, config: Config) -> Plane | str:
 
 
 def _look_after_webcam(device: str) -> None:
+    """Once the camera has found its exposure, fix its controls."""
     if "usb_cam" not in rospkg.RosPack().list():
         rospy.logerr(
             "usb_cam is missing: install ros-noetic-usb-cam, or pass video_device:=none and camera_topic:=TOPIC"
