@@ -16,9 +16,19 @@ from baxter_push.task.scene import object_of, obstacle_positions, xy
 # With no date in them, the same figure gives the same bytes.
 _VECTOR_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _BAND_OPACITY = 0.2
+_GROUP_WIDTH = 0.8  # Of the distance between two labels, what their bars fill.
+_LINEAR_LOSS = 1e-3  # Below it the loss's axis is linear, so that it can show 0.
+RATE_LIMITS = (0, 1.02)  # Of an axis of shares, with room for a line at 1.
 
 
 def panels(columns: int, width: float = 4.2, height: float = 3.2) -> tuple[Figure, list[Any]]:
+    """A figure with a row of gridded axes.
+
+    Args:
+        columns: How many axes.
+        width: Of each, in inches.
+        height: In inches.
+    """
     figure = Figure(figsize=(width * columns, height), layout="constrained")
     axes = list(figure.subplots(1, columns, squeeze=False)[0])
     for axis in axes:
@@ -27,7 +37,13 @@ def panels(columns: int, width: float = 4.2, height: float = 3.2) -> tuple[Figur
     return figure, axes
 
 
+def legend_beside(axis: Any) -> None:
+    """Put the legend to the right of the axes, where it hides nothing."""
+    axis.legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5))
+
+
 def png(figure: Figure) -> bytes:
+    """The content of a PNG file of the figure."""
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=100)
     return file.getvalue()
@@ -96,42 +112,72 @@ def score_rows(column: str, labels: Sequence[Any], groups: Mapping[str, Any]) ->
 
 
 def success_bars(axis: Any, labels: Sequence[str], groups: Mapping[str, Any]) -> None:
-    """For each group, a score for each label, with its interval."""
-    width = 0.8 / len(groups)
+    """Draw success rates as bars, each with its interval.
+
+    Args:
+        axis: Where to draw.
+        labels: The places along the x axis.
+        groups: For each series, a score for each label.
+    """
+    width = _GROUP_WIDTH / len(groups)
     for index, (name, scores) in enumerate(groups.items()):
-        rates, intervals = (np.array([score[key] for score in scores]) for key in ("success_rate", "interval"))
-        places = np.arange(len(labels)) + (index + 0.5) * width - 0.4
+        rates = np.array([score["success_rate"] for score in scores])
+        intervals = np.array([score["interval"] for score in scores])
+        places = np.arange(len(labels)) + (index + 0.5) * width - _GROUP_WIDTH / 2
         axis.bar(places, rates, width, yerr=np.abs(intervals.T - rates), label=name)
-    axis.set(xticks=range(len(labels)), xticklabels=labels, ylabel="success rate", ylim=(0, 1.02))
+    axis.set(xticks=range(len(labels)), xticklabels=labels, ylabel="success rate", ylim=RATE_LIMITS)
 
 
 def series(history: Sequence[Mapping[str, Any]], stage: str, x: str, y: str) -> tuple[list[float], list[float]]:
+    """One curve of a training run.
+
+    Args:
+        history: The run's.
+        stage: "dqn" or "distillation".
+        x: The column to plot against, such as "done" or "seconds".
+        y: The column to plot. Points that lack it are left out.
+
+    Returns:
+        The x values and the y values.
+    """
     rows = [row for row in history if row["stage"] == stage and y in row]
     return [row[x] for row in rows], [row[y] for row in rows]
 
 
 def training_curves(history: list[dict[str, Any]]) -> Figure:
+    """A run's success, replay balance and loss, from its ``history``."""
     figure, (success, balance, loss) = panels(3)
-    for colour, stage in zip(("C0", "C1"), dict.fromkeys(row["stage"] for row in history)):
+    stages = dict.fromkeys(row["stage"] for row in history)
+    for index, stage in enumerate(stages):
+        colour = f"C{index}"
         success.plot(*series(history, stage, "seconds", "success"), colour, alpha=0.4, label=f"{stage}, practising")
         success.plot(*series(history, stage, "seconds", "validation"), f"{colour}o-", label=f"{stage}, greedy")
         loss.plot(*series(history, stage, "seconds", "loss"), colour, label=stage)
     balance.plot(*series(history, "dqn", "episodes", "balance"))
-    success.set(xlabel="seconds", ylabel="success rate", ylim=(0, 1.02))
+    success.set(xlabel="seconds", ylabel="success rate", ylim=RATE_LIMITS)
     balance.set(xlabel="episodes", ylabel="share of replay from successes", ylim=(0, 1))
     loss.set(xlabel="seconds", ylabel="loss")
-    loss.set_yscale("symlog", linthresh=1e-3)
+    loss.set_yscale("symlog", linthresh=_LINEAR_LOSS)
     success.legend(fontsize=8)
     loss.legend(fontsize=8)
     return figure
 
 
-def coverage(scenes: np.ndarray, task: Geometry) -> Figure:
-    """Where the tool, the object and the obstacles have been, like the paper's Figure 8."""
+def coverage(scenes: np.ndarray, geometry: Geometry) -> Figure:
+    """Where the tool, the object and the obstacles have been, like the paper's Figure 8.
+
+    Args:
+        scenes: One for each pair, shape (n,).
+        geometry: Gives the work-surface's edges.
+    """
     figure, axes = panels(3, width=2.8, height=4.4)
-    places = xy(scenes["tool"]), xy(object_of(scenes)), obstacle_positions(scenes)
-    for axis, points, title, colour in zip(axes, places, ("tool", "object", "obstacles"), "kbr"):
+    things = (
+        ("tool", xy(scenes["tool"]), "black"),
+        ("object", xy(object_of(scenes)), "blue"),
+        ("obstacles", obstacle_positions(scenes), "red"),
+    )
+    for axis, (title, points, colour) in zip(axes, things):
         axis.plot(*points.T, ".", color=colour, markersize=3, alpha=0.6)
-        axis.set(title=title, xlim=task.surface_x, ylim=task.surface_y, aspect="equal", xlabel="x (m)")
+        axis.set(title=title, xlim=geometry.surface_x, ylim=geometry.surface_y, aspect="equal", xlabel="x (m)")
     axes[0].set_ylabel(f"y (m), {len(scenes)} pairs")
     return figure

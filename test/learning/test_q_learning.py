@@ -39,8 +39,8 @@ def test_the_target_network_can_wait_for_the_end_of_an_episode():
 def test_it_finds_the_values_of_a_chain():
     learner = table([[0.0, 0.0]] * 3, target_rate=0.2, optimiser=OptimiserSettings(rate=0.05, anneal=True))
     states, actions = torch.tensor([0, 1, 2, 0, 1, 2]), torch.tensor([0, 0, 0, 1, 1, 1])
-    gains, discounts = torch.tensor([0, 0, 1, -1, -1, -1.0]), torch.tensor([0.9, 0.9, 0, 0, 0, 0])
+    returns, discounts = torch.tensor([0, 0, 1, -1, -1, -1.0]), torch.tensor([0.9, 0.9, 0, 0, 0, 0])
     for step in range(400):
-        targets = learner.targets(gains, discounts, (states + 1).clamp(max=2))
+        targets = learner.targets(returns, discounts, (states + 1).clamp(max=2))
         learner.update(learner.loss(learner.primary(states), actions, targets), step / 400)
     assert learner.target.weight.flatten().tolist() == pytest.approx([0.81, -1, 0.9, -1, 1, -1], abs=0.01)

@@ -48,7 +48,7 @@ def test_returns_by_hand(rng, steps, strayed, wanted):
     replay = Replay(np.dtype("i8"), QLearning(discount=0.5, return_steps=steps, curation=UNCURATED))
     offer(replay, rng, range(4), rewards=[1, 2, 4, 8], strayed=strayed)
     batch = replay.sample(100, rng)
-    assert dict(zip(batch.frames, zip(batch.gains, batch.discounts, batch.next_frames))) == wanted
+    assert dict(zip(batch.frames, zip(batch.returns, batch.discounts, batch.next_frames))) == wanted
 
 
 def test_after_wrapping_memory_is_flat_and_next_frames_are_right(rng):

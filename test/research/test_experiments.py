@@ -125,4 +125,4 @@ def test_a_two_node_ray_cluster_finishes_after_a_node_is_killed(config, tmp_path
         assert [done.data["seed"] for done in runner.run(jobs)] == [0, 1]
         killing.result()
         with pytest.raises(InputError, match=r"^\S+: the file is empty$"):
-            runner.run([Job("bad", score, config, {"episodes": 1, "film": False}, {"policy.safetensors": b""})])
+            runner.run([Job("bad", score, config, {"episodes": 1, "record": False}, {"policy.safetensors": b""})])

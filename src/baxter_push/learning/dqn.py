@@ -113,7 +113,9 @@ class DqnStage(Stage):
         now, later = (self._observer.observe(frames, self.rng) for frames in (batch.frames, batch.next_frames))
         inputs = self.tensor(now.inputs)
         with learner.optimiser.precision():
-            targets = learner.targets(self.tensor(batch.gains), self.tensor(batch.discounts), self.tensor(later.inputs))
+            targets = learner.targets(
+                self.tensor(batch.returns), self.tensor(batch.discounts), self.tensor(later.inputs)
+            )
             sight = network.encoder(inputs) if isinstance(network, PixelNetwork) and settings.sight_weight else None
             values = network(inputs) if sight is None else network(inputs, sight)
         loss = total = learner.loss(values, self.tensor(batch.actions), targets)

@@ -13,25 +13,36 @@ from baxter_push.task.scene import Record, obstacles_in, xy
 
 # The integral of (cos t, sin t) over a sector of 45 degrees is this times its middle direction.
 _SECTOR = 2 * math.sin(math.pi / 8)
+_SHORTEST_RAMP = 1e-9  # Episodes. K1 and K2 may be the same.
 
 
 def exploit_probability(episode: int, settings: Exploration) -> float:
-    """0 until K1, then rising linearly until K2."""
+    """P_exploit of section 4.2.2: 0 until K1, then rising linearly until K2.
+
+    Args:
+        episode: How many episodes have ended.
+        settings: K1, K2 and the share of exploration that is left after K2.
+    """
     first, last = settings.episodes
-    return (1 - settings.floor) * min(max((episode - first) / max(last - first, 1e-9), 0.0), 1.0)
+    ramp = (episode - first) / max(last - first, _SHORTEST_RAMP)
+    return (1 - settings.floor) * min(max(ramp, 0.0), 1.0)
 
 
 @kernel
 def _potential(scene: Record, x: float, y: float, sigma: float, skew: float) -> tuple[float, float, float]:
-    total, along_x, along_y = 0.0, 0.0, 0.0
+    total = 0.0
+    slope_x = 0.0
+    slope_y = 0.0
     for obstacle in obstacles_in(scene):
-        u, v = (x - obstacle.x) / sigma, (y - obstacle.y) / sigma
+        u = (x - obstacle.x) / sigma
+        v = (y - obstacle.y) / sigma
         normal = math.exp(-(u * u + v * v) / 2) / (2 * math.pi * sigma**2)
         value = normal * (1 + math.erf(skew * v / math.sqrt(2)))
+        skew_slope = 2 * skew * normal * math.exp(-((skew * v) ** 2) / 2) / math.sqrt(2 * math.pi)
         total += value
-        along_x -= u * value / sigma
-        along_y += (2 * skew * normal * math.exp(-((skew * v) ** 2) / 2) / math.sqrt(2 * math.pi) - v * value) / sigma
-    return total, along_x, along_y
+        slope_x -= u * value / sigma
+        slope_y += (skew_slope - v * value) / sigma
+    return total, slope_x, slope_y
 
 
 @kernel
@@ -43,16 +54,32 @@ def _potentials(scenes: np.ndarray, points: np.ndarray, sigma: float, skew: floa
 
 
 def potential(scenes: np.ndarray, points: np.ndarray, settings: Exploration) -> tuple[np.ndarray, np.ndarray]:
-    """U (n,) and its gradient (n, 2) at one point of each scene.
+    """The field U of Eq. 13, at one point of each scene.
 
     Each obstacle adds a normal density in x times a skew-normal one in y, steeper on the side the tool comes from.
+
+    Args:
+        scenes: Shape (n,).
+        points: Metres in the table frame, shape (n, 2).
+        settings: The field's sigma and skew.
+
+    Returns:
+        U per square metre, shape (n,), and its gradient per cubic metre, shape (n, 2).
     """
     values = _potentials(scenes, points.astype(float), settings.sigma, settings.skew)
     return values[:, 0], values[:, 1:]
 
 
 def action_probabilities(scenes: np.ndarray, settings: Exploration) -> np.ndarray:
-    """Shape (n, 5): softmax(-gain * delta), where delta integrates the slope of U over each action's sector."""
+    """Eq. 16: softmax(-gain * delta), where delta integrates the slope of U over each action's sector (Eq. 14).
+
+    Args:
+        scenes: Shape (n,). The field is read at each one's tool point.
+        settings: With the field off, every action is as likely as the next.
+
+    Returns:
+        Shape (n, 5).
+    """
     if not settings.field:
         return np.full((len(scenes), ACTION_COUNT), 1 / ACTION_COUNT)
     _, gradient = potential(scenes, xy(scenes["tool"]), settings)
@@ -62,5 +89,15 @@ def action_probabilities(scenes: np.ndarray, settings: Exploration) -> np.ndarra
 
 
 def explore(scenes: np.ndarray, settings: Exploration, rng: np.random.Generator) -> np.ndarray:
+    """Draw an exploring action for each scene, by ``action_probabilities``.
+
+    Args:
+        scenes: Shape (n,).
+        settings: The field.
+        rng: The source of the draws.
+
+    Returns:
+        Action indices, shape (n,).
+    """
     thresholds = action_probabilities(scenes, settings).cumsum(axis=1)[:, :-1]
-    return (rng.random((len(scenes), 1)) > thresholds).sum(axis=1)
+    return np.count_nonzero(rng.random((len(scenes), 1)) > thresholds, axis=1)

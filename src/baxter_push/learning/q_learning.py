@@ -21,11 +21,11 @@ class QLearner:
         self._pairs: tuple[list[Tensor], list[Tensor]] = list(self.target.parameters()), list(network.parameters())
 
     @torch.no_grad()
-    def targets(self, gains: Tensor, discounts: Tensor, next_inputs: Tensor) -> Tensor:
+    def targets(self, returns: Tensor, discounts: Tensor, next_inputs: Tensor) -> Tensor:
         """r + gamma max Q(x', a'; target), where a discount of 0 marks the end of an episode."""
         values = self.target(next_inputs)
         best = (self.primary(next_inputs) if self._settings.double else values).argmax(1, keepdim=True)
-        return gains + discounts * values.gather(1, best)[:, 0]
+        return returns + discounts * values.gather(1, best)[:, 0]
 
     @staticmethod
     def loss(values: Tensor, actions: Tensor, targets: Tensor) -> Tensor:

@@ -21,6 +21,13 @@ WITH_ARMS = ("curation-pixels", "curation-state", "transfer")  # These can run s
 
 
 def experiment_named(name: str) -> Callable[..., Any]:
-    """A function from a Study to its Findings."""
+    """Import an experiment.
+
+    Args:
+        name: A key of ``EXPERIMENTS``.
+
+    Returns:
+        A function from a Study to its Findings.
+    """
     module, function = EXPERIMENTS[name]
     return getattr(import_module(f"{__package__}.{module}"), function)

@@ -10,7 +10,7 @@ import numpy as np
 from baxter_push.config import Config
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.run import Run
-from baxter_push.plots import mean_and_spread, panels, plot_files, series
+from baxter_push.plots import RATE_LIMITS, mean_and_spread, panels, plot_files, series
 from baxter_push.research.experiments.jobs import Job
 from baxter_push.research.experiments.report import Findings
 from baxter_push.research.experiments.study import Study, train
@@ -83,8 +83,8 @@ def _learn_from_state(config: Config, folder: Path) -> dict[str, Any]:
 
 def _over_seeds(values: list[float], shape: str) -> str:
     """The mean, and then each seed's own figure."""
-    if np.isnan(values).any():
-        return f"not reached in {np.isnan(values).sum()} of {len(values)} runs"
+    if missing := np.count_nonzero(np.isnan(values)):
+        return f"not reached in {missing} of {len(values)} runs"
     each = "; ".join(f"{value:{shape}}" for value in values)
     return f"{np.mean(values):{shape}} (seeds: {each})"
 
@@ -112,7 +112,7 @@ def _curves(arms: dict[str, list[dict[str, Any]]]) -> dict[str, bytes]:
             lines = [series(run["history"], "dqn", "done", curve) for run in runs]
             steps = [done / 1000 for done in lines[0][0]]  # Every seed is measured at the same steps.
             mean_and_spread(axis, steps, [values for _, values in lines], name)
-        axis.set(xlabel="thousands of steps", ylabel=label, ylim=(0, 1.02))
+        axis.set(xlabel="thousands of steps", ylabel=label, ylim=RATE_LIMITS)
     axes[-1].axhline(_PAPERS_SUCCESS, color="k", linestyle=":", label="the paper's final rate")
     axes[0].legend(*axes[-1].get_legend_handles_labels(), fontsize=8)
     data = [

@@ -14,7 +14,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Callable, Iterator, NamedTuple, Sequence
 
@@ -27,52 +27,88 @@ from baxter_push.files import write_atomically
 from baxter_push.learning.optimiser import choose_device
 from baxter_push.learning.training import hardware
 
+_PACKAGE = Path(__file__).parents[2]
+_KEY_DIGITS = 8
+_RETRIES = 5
+_PR_SET_PDEATHSIG = 1
+
 
 @dataclass(frozen=True)
 class Job:
-    """``function(config, folder, **arguments)`` returns plain data. What it leaves in ``folder/keep`` is kept too."""
+    """One run of an experiment.
+
+    Attributes:
+        name: For its files and the report.
+        function: Called as ``function(config, folder, **arguments)``. It returns plain data, and what it leaves in
+            ``folder/keep`` is kept too.
+        config: Its settings.
+        arguments: Plain data, or functions.
+        files: Put in its folder first, so that workers need no shared disk.
+    """
 
     name: str
     function: Callable[..., dict[str, Any]]
     config: Config
     arguments: dict[str, Any] = field(default_factory=dict)
-    files: dict[str, bytes] = field(default_factory=dict)  # Put in its folder first: workers need no shared disk.
+    files: dict[str, bytes] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
+        """Its name, and a digest of all that its result depends on: settings, arguments, files and our code."""
         plain = {name: value for name, value in self.arguments.items() if not callable(value)}
-        text = self.config.model_dump_json(exclude={"device"}) + json.dumps(plain, sort_keys=True)
-        return f"{self.name}-{hashlib.sha256(text.encode() + b''.join(self.files.values())).hexdigest()[:8]}"
+        digest = hashlib.sha256(_source_digest())
+        digest.update(self.config.model_dump_json(exclude={"device"}).encode())
+        digest.update(json.dumps(plain, sort_keys=True).encode())
+        for content in self.files.values():
+            digest.update(content)
+        return f"{self.name}-{digest.hexdigest()[:_KEY_DIGITS]}"
 
 
 class Done(NamedTuple):
+    """A finished run: what its function returned, with its seed, time and hardware, and the files that it kept."""
+
     data: dict[str, Any]
     files: dict[str, bytes]
 
 
+@lru_cache(maxsize=None)
+def _source_digest() -> bytes:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))).digest()
+
+
 def _work(job: Job, scratch: Path | None, threads: int) -> Done:
     torch.set_num_threads(threads)
-    folder, started = (scratch or Path(tempfile.gettempdir(), f"baxter_push_{os.getuid()}")) / job.key, time.monotonic()
+    started = time.monotonic()
+    folder = (scratch or Path(tempfile.gettempdir(), f"baxter_push_{os.getuid()}")) / job.key
     for name, content in job.files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     data = job.function(job.config, folder, **job.arguments)
     facts = {"seed": job.config.seed, "hardware": hardware(choose_device(job.config.device).type)}
-    kept = {
-        str(path.relative_to(folder / "keep")): path.read_bytes() for path in folder.glob("keep/**/*") if path.is_file()
-    }
+    keep = folder / "keep"
+    kept = {str(path.relative_to(keep)): path.read_bytes() for path in keep.rglob("*") if path.is_file()}
     shutil.rmtree(folder, ignore_errors=True)
     return Done({"seconds": time.monotonic() - started, **facts, **data}, kept)
 
 
 class Runner:
+    """Does the runs that are not already in its folder.
+
+    Args:
+        folder: Finished runs are kept in its ``raw/``.
+        workers: Local processes; by default one for each core.
+        cluster: A Ray cluster's address, to use in their place.
+    """
+
     def __init__(self, folder: Path, workers: int | None = None, cluster: str | None = None) -> None:
-        self.folder, self._cluster = folder, cluster
+        self.folder = folder
+        self._cluster = cluster
         self._cores = len(os.sched_getaffinity(0))
         self._workers = workers or self._cores
         self.finished: dict[str, dict[str, Any]] = {}
 
     def run(self, jobs: Sequence[Job]) -> list[Done]:
+        """Finish these runs, and return them in the same order."""
         todo = [job for job in jobs if not self._path(job).exists()]
         spread = self._on_ray if self._cluster else self._locally
         for job, done in tqdm(spread(todo) if todo else (), "runs", len(todo), disable=None):
@@ -85,7 +121,8 @@ class Runner:
         return self.folder / "raw" / f"{job.key}.json"
 
     def _load(self, job: Job) -> Done:
-        data = self.finished[job.name] = json.loads(self._path(job).read_text())
+        data = json.loads(self._path(job).read_text())
+        self.finished[job.name] = data
         return Done(data, {name: (self.folder / "raw" / job.key / name).read_bytes() for name in data["files"]})
 
     def _locally(self, jobs: list[Job]) -> Iterator[tuple[Job, Done]]:
@@ -110,7 +147,7 @@ class Runner:
             ray.init(self._cluster, ignore_reinit_error=True, log_to_driver=False)
         except ConnectionError as error:
             raise InputError(f"no Ray cluster answers at {self._cluster}: {error}") from None
-        remote = ray.remote(num_cpus=1, max_retries=5, max_calls=1)(_work)
+        remote = ray.remote(num_cpus=1, max_retries=_RETRIES, max_calls=1)(_work)
         pending = {remote.remote(job, None, 1): job for job in jobs}
         try:
             while pending:
@@ -123,4 +160,4 @@ class Runner:
 
 
 def _die_with_parent() -> None:
-    ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -19,6 +19,12 @@ from baxter_push.research.experiments.report import Findings
 from baxter_push.research.experiments.study import Study
 from baxter_push.task.scene import Record, object_of, obstacles_of
 
+_EPISODES = 200
+_ABOVE = 1.25  # A point this many times as high as a cube is on something else.
+_MOSTLY = 0.5
+_BINS = 30
+_QUARTER_TURNS = 4  # A cube looks the same after each.
+
 
 def _hidden_share(cloud: Cloud, table_T_kinect: np.ndarray, body: Record) -> float:
     """Of the rays towards a cube's top, the share that something higher stops."""
@@ -26,24 +32,36 @@ def _hidden_share(cloud: Cloud, table_T_kinect: np.ndarray, body: Record) -> flo
     from baxter_push.perception.squares import reach_of
     from baxter_push.perception.table import apply
 
-    points, pose = apply(table_T_kinect, cloud.points), np.array([body["x"], body["y"], body["yaw"]])
+    points = apply(table_T_kinect, cloud.points)
+    pose = np.array([body["x"], body["y"], body["yaw"]])
     towards = reach_of(crossings(points, table_T_kinect[:3, 3], body["top"]), pose) < body["half_x"]
-    return float(np.mean(points[towards, 2] > 1.25 * body["top"])) if towards.any() else 1.0
+    if not towards.any():
+        return 1.0
+    return float(np.mean(points[towards, 2] > _ABOVE * body["top"]))
+
+
+def _yaw_error(found: float, true: float) -> float:
+    """In degrees, from yaws in radians."""
+    return abs(float(np.angle(np.exp(1j * _QUARTER_TURNS * (found - true)), deg=True))) / _QUARTER_TURNS
 
 
 def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
     from baxter_push.cell.calibrating import calibrate
     from baxter_push.perception.scenes import SceneReader
 
-    rng, errors, missed, false = np.random.default_rng(config.seed), [], [], 0
+    rng = np.random.default_rng(config.seed)
+    scenes = midway_scenes(Policy.load(folder / POLICY_FILE), episodes, config.world, config.seed)
+    errors = []
+    missed = []
+    false = 0
     with open_cell("gazebo", config) as cell:
-        calibration = calibrate(
-            cell, StandInOperator(cell, config.world, rng), config.world, config.perception, config.robot.table_origin
-        )
+        operator = StandInOperator(cell, config.world, rng)
+        calibration = calibrate(cell, operator, config.world, config.perception, config.robot.table_origin)
         reader = SceneReader(calibration, config.task, config.perception)
-        for scene in midway_scenes(Policy.load(folder / POLICY_FILE), episodes, config.world, config.seed)[:, None]:
+        for scene in scenes[:, None]:
             cell.set_scene(scene)
-            cloud, truth = calibration.corrected(cell.cloud()), cell.ground_truth().scenes[0]
+            cloud = calibration.corrected(cell.cloud())
+            truth = cell.ground_truth().scenes[0]
             cubes = reader.cubes(cloud)
             for role, body in [("object", object_of(truth)), *(("obstacle", each) for each in obstacles_of(truth))]:
                 apart = {cube: np.hypot(cube.x - body["x"], cube.y - body["y"]) for cube in cubes if cube.role == role}
@@ -52,30 +70,28 @@ def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[...
                     missed.append(_hidden_share(cloud, calibration.pose, body))
                 else:
                     cubes.remove(match)
-                    errors.append(
-                        (
-                            1000 * float(apart[match]),
-                            abs(float(np.angle(np.exp(4j * (match.yaw - body["yaw"])), deg=True))) / 4,
-                        )
-                    )
+                    errors.append((1000 * float(apart[match]), _yaw_error(match.yaw, body["yaw"])))
             false += len(cubes)
     return {"errors": errors, "missed": missed, "false": false}
 
 
 def run(study: Study) -> Findings:
-    arguments = {"episodes": study.episodes or 200, "open_cell": study.open_cell}
+    """Locate the cubes of scenes in mid-episode, and compare with where Gazebo has them."""
+    arguments = {"episodes": study.episodes or _EPISODES, "open_cell": study.open_cell}
     config = study.config(own={"scenes": {"obstacles": (2, 4)}, "cell": {"lab": "similar"}})
     ((data, _),) = study.runner.run([Job("locating", _locate, config, arguments, study.policy_file())])
-    errors, (figure, axes) = np.array(data["errors"]), panels(2)
+    errors = np.array(data["errors"])
+    hidden = [share for share in data["missed"] if share > _MOSTLY]
+    figure, axes = panels(2)
     for axis, values, label in zip(axes, errors.T, ("position error (mm)", "yaw error (degrees)")):
-        axis.hist(values, 30)
+        axis.hist(values, _BINS)
         axis.set(xlabel=label, ylabel="cubes")
     millimetres, degrees = np.percentile(errors, 95, axis=0)
     row = {
         "cubes": len(errors) + len(data["missed"]),
         "found": f"{len(errors) / (len(errors) + len(data['missed'])):.1%}",
-        "missed, mostly hidden by the arm": sum(share > 0.5 for share in data["missed"]),
-        "missed, in view": sum(share <= 0.5 for share in data["missed"]),
+        "missed, mostly hidden by the arm": len(hidden),
+        "missed, in view": len(data["missed"]) - len(hidden),
         "false": data["false"],
         "95th percentile": f"{millimetres:.1f} mm, {degrees:.1f}°",
     }

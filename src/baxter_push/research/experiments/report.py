@@ -19,13 +19,23 @@ _STYLE = (
 
 
 class Findings(NamedTuple):
+    """What an experiment returns.
+
+    Attributes:
+        title: The page's heading.
+        method: What was done, and what differs from the paper's set-up.
+        rows: The table of results, one mapping for each row.
+        files: Plots and their data, by name. The page shows those that are PNG or GIF.
+    """
+
     title: str
-    method: str  # And what differs from the paper's set-up.
+    method: str
     rows: Sequence[Mapping[str, Any]]
-    files: Mapping[str, bytes]  # By name. The page shows those that are PNG or GIF.
+    files: Mapping[str, bytes]
 
 
 def percent(score: Mapping[str, Any]) -> str:
+    """A score's success rate, with its interval and sample size."""
     low, high = score["interval"]
     return f"{score['success_rate']:.1%} ({100 * low:.1f} to {100 * high:.1f}, n={score['episodes']})"
 
@@ -44,6 +54,17 @@ def _table(rows: Sequence[Mapping[str, Any]]) -> str:
 
 
 def write_report(folder: Path, findings: Findings, runs: Mapping[str, Mapping[str, Any]], command: str) -> Path:
+    """Write the findings' files, ``results.json`` and ``report.html``.
+
+    Args:
+        folder: Where to write them.
+        findings: The experiment's.
+        runs: The data of each run that they rest on, by its name.
+        command: The command line that repeats them.
+
+    Returns:
+        The page's path.
+    """
     figures = ""
     for name, content in findings.files.items():
         write_atomically(folder / name, content)

@@ -15,9 +15,24 @@ from baxter_push.learning.run import HISTORY_FILE, POLICY_FILE
 from baxter_push.learning.training import SCORE_FILE, complete, open_run
 from baxter_push.policy.policy import SHIPPED, Policy
 from baxter_push.research.experiments.jobs import Job, Runner
+from baxter_push.shipped import NAMED_POLICIES
 
 
 class Study(NamedTuple):
+    """What the user asked of an experiment. A size of None leaves the experiment's own.
+
+    Attributes:
+        runner: Does the runs, and keeps them.
+        file: A YAML file of settings.
+        changes: Settings, each as ``section.key=value``.
+        policy: The policy to study; None means the shipped one.
+        episodes: For each score.
+        seeds: For each learning curve.
+        pairs: The most pairs for a transfer.
+        open_cell: From a kind of cell and a Config, to a context that gives that simulated cell.
+        arms: The arms to run; none means all.
+    """
+
     runner: Runner
     file: Path | None
     changes: tuple[str, ...]
@@ -25,7 +40,7 @@ class Study(NamedTuple):
     episodes: int | None
     seeds: int | None
     pairs: int | None
-    open_cell: Callable[..., Any]  # (kind, config) to a context that gives a simulated cell.
+    open_cell: Callable[..., Any]
     arms: tuple[str, ...] = ()
 
     def chosen_arms(self, known: Collection[str]) -> list[str]:
@@ -44,25 +59,45 @@ class Study(NamedTuple):
         return load_config(self.file, self.changes, recipe, under=own).overlaid(varied)
 
     def policy_file(self) -> dict[str, bytes]:
-        Policy.load(self.policy, self.config().task)
-        return {POLICY_FILE: (self.policy or SHIPPED).read_bytes()}
+        """The policy to study, as a run's files."""
+        return self._as_files(self.policy or SHIPPED)
+
+    def paper_policy_file(self) -> dict[str, bytes]:
+        """The paper recipe's shipped policy, as a run's files."""
+        return self._as_files(NAMED_POLICIES["paper"])
+
+    def _as_files(self, path: Path) -> dict[str, bytes]:
+        Policy.load(path, self.config().task)  # A bad file is refused here, by its own name.
+        return {POLICY_FILE: path.read_bytes()}
 
     def scoring(
-        self, name: str, episodes: int, files: dict[str, bytes] | None = None, film: bool = False, **varied: Any
+        self, name: str, episodes: int, files: dict[str, bytes] | None = None, record: bool = False, **varied: Any
     ) -> Job:
-        arguments = {"episodes": self.episodes or episodes, "film": film}
+        """A run that scores a policy in the built-in simulator.
+
+        Args:
+            name: The run's.
+            episodes: How many, unless the user chose.
+            files: The policy, if it is not the one to study.
+            record: Whether to keep a GIF of the first episode.
+            **varied: Sections of settings, laid over the user's.
+        """
+        arguments = {"episodes": self.episodes or episodes, "record": record}
         return Job(name, score, self.config(**varied), arguments, files or self.policy_file())
 
 
-def score(config: Config, folder: Path, episodes: int, film: bool) -> dict[str, Any]:
-    policy, scenes = Policy.load(folder / POLICY_FILE), scoring_scenes(episodes, config.world, config.seed)
-    played, films = play_policy(policy, scenes, config.world, config.seed, range(film))
-    if film:
-        write_gif(folder / "keep" / "episode.gif", films)
+def score(config: Config, folder: Path, episodes: int, record: bool) -> dict[str, Any]:
+    """The run that ``Study.scoring`` describes. The referee ends each episode, as in the paper."""
+    policy = Policy.load(folder / POLICY_FILE)
+    scenes = scoring_scenes(episodes, config.world, config.seed)
+    played, recordings = play_policy(policy, scenes, config.world, config.seed, [0] if record else [])
+    if record:
+        write_gif(folder / "keep" / "episode.gif", recordings)
     return Score.of(played.outcomes, played.actions)._asdict()
 
 
 def train(config: Config, folder: Path) -> dict[str, Any]:
+    """A run that trains a policy and keeps it. It returns the score, with the history."""
     if not (folder / POLICY_FILE).exists():
         with open_run(config, folder, "baxter-push experiment") as run:
             complete(run)
