@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from baxter_push.learning.settings import Distillation, OptimiserSettings
 from baxter_push.settings import Margin, Settings, Share
@@ -25,6 +25,13 @@ class Transfer(Settings):
     real_batch: NonNegativeInt = Field(default=16, description="align: real pictures added to each of those batches")
     epochs: PositiveInt = Field(default=200, description="The paper's methods")
     optimiser: OptimiserSettings = Field(
-        default=OptimiserSettings(rate=1e-4, batch=8), description="The paper's methods"
+        default=OptimiserSettings(rate=1e-3, anneal=True, matrix_rate=0.004, batch=32),
+        description="The paper's methods",
+    )
+    shift: int = Field(
+        default=6, ge=0, le=32, description="The paper's methods: the most pixels that a picture is moved by"
+    )
+    advantage_weight: PositiveFloat = Field(
+        default=10.0, description="The paper's methods: of the errors between actions; 1 gives Eq. 17 as printed"
     )
     weight_decay: NonNegativeFloat = 1e-5

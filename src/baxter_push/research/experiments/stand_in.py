@@ -14,7 +14,7 @@ from baxter_push.evaluation.episodes import scoring_scenes
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.policy.policy import Policy
 from baxter_push.research.experiments.jobs import Done, Job
-from baxter_push.research.experiments.study import Study, train
+from baxter_push.research.experiments.study import Study
 from baxter_push.sim_to_real.pairs import Pairs, read_episode_scenes, read_pairs
 from baxter_push.sim_to_real.settings import Transfer
 from baxter_push.sim_to_real.transferring import adapt
@@ -22,9 +22,15 @@ from baxter_push.sim_to_real.transferring import adapt
 CAMERAS = ("similar", "distinct")
 # The task draws a new target for each scene. All of the paper's real scenes had the same one (its section 7.2).
 TARGETS = ("varied", "fixed")
+_EPISODES = 100  # For each score, as in the paper.
+_FEWEST_COLLECTED = 100
+_FEWEST_EPISODES = 4  # That a small set of pairs should span.
+_OWN_SETTINGS = {"transfer": {"held_out": 0.1}}  # The paper holds none out. These few give the curves.
 
 
 class Trial(NamedTuple):
+    """A transfer method, one of ``CAMERAS`` and a number of pairs."""
+
     method: str
     camera: str
     pairs: int
@@ -38,7 +44,8 @@ def _collect(config: Config, folder: Path, pairs: int, open_cell: Callable[..., 
     from baxter_push.sim_to_real.collection import Collector, Rig
     from baxter_push.sim_to_real.twin import Twin
 
-    out, world = folder / "keep" / "pairs", config.world
+    out = folder / "keep" / "pairs"
+    world = config.world
     rng = np.random.default_rng([config.seed, len(read_episode_scenes(out, config.task))])
     with open_cell("gazebo", config) as cell:
         operator = StandInOperator(cell, world, rng)
@@ -53,7 +60,7 @@ def _collect(config: Config, folder: Path, pairs: int, open_cell: Callable[..., 
 def first_pairs(folder: Path, count: int, config: Config) -> Pairs:
     """``count`` pairs from the first episodes. For a few, every other picture, so that one episode can be held out."""
     pairs = read_pairs(folder / "pairs", config.task)
-    stride = 1 if pairs.episodes[count - 1] >= 3 else 2
+    stride = 1 if pairs.episodes[count - 1] >= _FEWEST_EPISODES - 1 else 2
     return pairs.where(np.arange(len(pairs.scenes))[::stride][:count])
 
 
@@ -65,7 +72,8 @@ def _transfer(config: Config, folder: Path, method: str, pairs: int) -> dict[str
 
 def score_in_lab(config: Config, folder: Path, episodes: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
     """By the task's rules alone, as in the paper: no episode ends because the policy says that it cannot see."""
-    policy, scenes = Policy.load(folder / POLICY_FILE), scoring_scenes(episodes, config.world, config.seed)
+    policy = Policy.load(folder / POLICY_FILE)
+    scenes = scoring_scenes(episodes, config.world, config.seed)
     policy.info = policy.info.model_copy(update={"judges": False})
     with open_cell("gazebo", config) as cell:
         return score_in_cell(cell, policy, scenes, config.world)[0]._asdict()
@@ -77,7 +85,12 @@ def _whatever_the_transfer(config: Config) -> Config:
 
 
 class StandIn:
-    """Making one trains the ``plain`` policy by the paper recipe, and collects pairs with each camera.
+    """The stand-in lab. Making one collects pairs with each camera.
+
+    Attributes:
+        ours: The policy that the user chose, as a run's files. It drives the collection, and ``align`` starts from it.
+        plain: The paper recipe's policy, which has seen only the plain table. The paper's methods start from it.
+        pairs: Each camera's, as a run's files.
 
     Args:
         study: The experiment's settings and runner.
@@ -90,7 +103,8 @@ class StandIn:
         self._study = study
         self._target = target
         self.ours = study.policy_file()
-        arguments = {"pairs": max(pairs, 100), "open_cell": study.open_cell}
+        self.plain = study.paper_policy_file()
+        arguments = {"pairs": max(pairs, _FEWEST_COLLECTED), "open_cell": study.open_cell}
         jobs = [
             Job(
                 self._named(f"collection, {camera}"),
@@ -101,13 +115,11 @@ class StandIn:
             )
             for camera in CAMERAS
         ]
-        jobs.append(Job("paper recipe", train, _whatever_the_transfer(study.config("paper"))))
-        *collected, self.plain = study.runner.run(jobs)
-        self.pairs = {camera: done.files for camera, done in zip(CAMERAS, collected)}
+        self.pairs = {camera: done.files for camera, done in zip(CAMERAS, study.runner.run(jobs))}
 
     def config(self, camera: str) -> Config:
         """The settings of the lab that has this camera."""
-        config = self._study.config(cell={"lab": camera})
+        config = self._study.config(own=_OWN_SETTINGS, cell={"lab": camera})
         if self._target == "varied":
             return config
         x = float(np.mean(config.scenes.target_x))
@@ -125,14 +137,15 @@ class StandIn:
                 _transfer,
                 self.config(trial.camera),
                 {"method": trial.method, "pairs": trial.pairs},
-                {**(self.ours if trial.method == "align" else self.plain.files), **self.pairs[trial.camera]},
+                {**(self.ours if trial.method == "align" else self.plain), **self.pairs[trial.camera]},
             )
             for trial in trials
         ]
         return dict(zip(trials, self._study.runner.run(jobs)))
 
     def scores(self, policies: dict[Trial, dict[str, bytes]]) -> np.ndarray:
-        arguments = {"episodes": self._study.episodes or 100, "open_cell": self._study.open_cell}
+        """Score each policy, given as a run's files, through its trial's camera. Returns shape (trials,)."""
+        arguments = {"episodes": self._study.episodes or _EPISODES, "open_cell": self._study.open_cell}
         jobs = [
             Job(
                 self._named(f"score of {trial}"),

@@ -43,16 +43,17 @@ class Study(NamedTuple):
     open_cell: Callable[..., Any]
     arms: tuple[str, ...] = ()
 
-    def chosen_arms(self, known: Collection[str]) -> list[str]:
+    def chosen_arms(self, known: Collection[str], others: Collection[str] = ()) -> list[str]:
         """The arms that the user asked for, or else all of them.
 
         Args:
             known: The names of the experiment's arms, in the order to report them.
+            others: Its arms of another kind, which are chosen among separately.
         """
         for arm in self.arms:
-            if arm not in known:
-                raise InputError(f"unknown arm '{arm}'; the arms are {', '.join(known)}")
-        return [arm for arm in known if arm in self.arms or not self.arms]
+            if arm not in known and arm not in others:
+                raise InputError(f"unknown arm '{arm}'; the arms are {', '.join([*known, *others])}")
+        return [arm for arm in known if arm in self.arms] or list(known)
 
     def config(self, recipe: str | None = None, own: dict[str, Any] | None = None, **varied: Any) -> Config:
         """A recipe, the experiment's ``own`` settings, the user's, and then what the experiment varies."""
