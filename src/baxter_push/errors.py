@@ -16,6 +16,7 @@ class CellError(BaxterPushError):
     """A cell, or a sensor in it, did not do what was asked."""
 
 
+# The extra that installs each optional module.
 _EXTRAS = {
     "open3d": "perception",
     "pinocchio": "robot",
@@ -23,22 +24,26 @@ _EXTRAS = {
     "gym_pusht": "bench",
     "stable_baselines3": "bench",
 }
+_ROS_MODULES = ("rospy", "roslaunch", "rosgraph", "actionlib", "baxter_push.msg", "baxter_push.srv")
 
 
 @contextmanager
 def explained(raised: Callable[[str], BaseException]) -> Iterator[None]:
-    """Turn every failure that is not a bug of ours into ``raised(one clear line)``."""
+    """Turn every failure that is not a bug of ours into one clear line.
+
+    Args:
+        raised: Makes the exception to raise in its place, from that line.
+    """
     try:
         yield
-    except BrokenPipeError:
+    except BrokenPipeError:  # Whoever read the output has gone, so there is nobody to tell.
         raise
     except (BaxterPushError, OSError) as error:
         raise raised(str(error)) from None
     except ModuleNotFoundError as error:
         if error.name in _EXTRAS:
-            raise raised(
-                f"this needs {error.name}: install baxter_push with its [{_EXTRAS[error.name]}] extra"
-            ) from None
-        if error.name in ("rospy", "roslaunch", "rosgraph", "actionlib", "baxter_push.msg", "baxter_push.srv"):
+            extra = _EXTRAS[error.name]
+            raise raised(f"this needs {error.name}: install baxter_push with its [{extra}] extra") from None
+        if error.name in _ROS_MODULES:
             raise raised("this needs ROS and a built workspace: run it through scripts/run") from None
         raise

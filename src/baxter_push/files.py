@@ -15,7 +15,15 @@ MEGABYTE = 1 << 20
 
 
 def check_file(path: Path, limit_mb: int) -> None:
-    """Raise unless ``path`` is a file that is neither empty nor over the limit."""
+    """Check a file before it is read.
+
+    Args:
+        path: The file.
+        limit_mb: The largest size to accept, in megabytes.
+
+    Raises:
+        InputError: If it is missing, empty or over the limit.
+    """
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     size = path.stat().st_size
@@ -26,6 +34,15 @@ def check_file(path: Path, limit_mb: int) -> None:
 
 
 def read_text(path: Path, limit_mb: int) -> str:
+    """Read UTF-8 text, with or without a byte-order mark.
+
+    Args:
+        path: The file.
+        limit_mb: The largest size to accept, in megabytes.
+
+    Raises:
+        InputError: If it is missing, empty, over the limit or in another encoding.
+    """
     check_file(path, limit_mb)
     try:
         return path.read_text(encoding="utf-8-sig")
@@ -34,7 +51,12 @@ def read_text(path: Path, limit_mb: int) -> str:
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """Replace ``path`` whole or not at all, even if the process dies or the disk fills."""
+    """Replace a file whole or not at all, even if the process dies or the disk fills.
+
+    Args:
+        path: The file. Its folder is made if need be.
+        content: Bytes, or text to write as UTF-8.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
@@ -48,7 +70,14 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 
 def claim_new_file(path: Path) -> None:
-    """Fail now, and not after minutes of work, if ``path`` exists or cannot be written."""
+    """Fail now, and not after minutes of work, if a result could not be saved.
+
+    Args:
+        path: The file that will be written. Its folder is made, but it is not.
+
+    Raises:
+        InputError: If it exists, or cannot be written.
+    """
     if path.exists():
         raise InputError(f"{path} already exists; remove it or choose another name")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -58,7 +87,14 @@ def claim_new_file(path: Path) -> None:
 
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
-    """Hold ``folder`` against other processes. The kernel lets go if this one dies."""
+    """Hold a folder against other processes. The kernel lets go if this one dies.
+
+    Args:
+        folder: It is made if need be.
+
+    Raises:
+        InputError: If another process holds it.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / ".lock")
     try:

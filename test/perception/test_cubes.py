@@ -9,9 +9,9 @@ from baxter_push.errors import InputError
 from baxter_push.perception.cloud_files import read_cloud
 from baxter_push.perception.clouds import valid_cloud
 from baxter_push.perception.cubes import find_cubes
-from baxter_push.perception.icp import refine
+from baxter_push.perception.icp import open3d_cloud, refine
 from baxter_push.perception.settings import Perception
-from baxter_push.perception.table import find_table, open3d_cloud
+from baxter_push.perception.table import find_table
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import KINECT, lab_named
 from baxter_push.task.camera import look_at
@@ -107,3 +107,23 @@ def test_cloud_files(rng, tmp_path, name, as_text):
 def test_a_cloud_in_millimetres_is_named(sense):
     with pytest.raises(InputError, match="expected metres"):
         find_table(1000 * sense(scene()).points)
+
+
+def test_the_table_is_found_the_same_each_time_and_open3d_keeps_its_random_stream(sense, rng):
+    points = sense(scene()).points
+    others = open3d_cloud(rng.random((100, 3)))
+
+    def open3d_draws():
+        return np.asarray(others.random_down_sample(0.1).points)
+
+    open3d.utility.random.seed(7)
+    undisturbed = open3d_draws()
+    open3d.utility.random.seed(7)
+    assert np.array_equal(find_table(points), find_table(points))
+    assert np.array_equal(open3d_draws(), undisturbed)
+
+
+@pytest.mark.parametrize("spread", [0.0, 0.5])
+def test_a_cloud_with_no_plane_is_named(rng, spread):
+    with pytest.raises(InputError, match="no table"):
+        find_table(1 + spread * rng.uniform(-1, 1, (5000, 3)))

@@ -10,10 +10,11 @@ from baxter_push.errors import CellError, InputError
 from baxter_push.perception.calibration import Calibration
 from baxter_push.perception.scenes import LayoutError, SceneReader
 from baxter_push.sim.labs import KINECT
+from baxter_push.sim_to_real.camera_only import carried_pairs, write_carried_pairs
 from baxter_push.sim_to_real.collection import Collector, Rig
 from baxter_push.sim_to_real.pairs import read_pairs
 from baxter_push.sim_to_real.twin import Twin
-from baxter_push.task.scene import xy
+from baxter_push.task.scene import target_of, xy
 
 
 @pytest.fixture(scope="module")
@@ -99,3 +100,13 @@ def test_depth_in_quarter_millimetres_is_named_in_calibration_and_collection(
     rig = Rig(cell, cell.operator, Twin(config.world, 0.004), calibration, print, lambda _: None)
     with pytest.raises(InputError, match="quarter millimetres"):
         Collector(rig, shipped, config.world, config.perception, config.collection).collect(tmp_path, 1, rng)
+
+
+def test_a_carry_with_no_kinect_makes_a_pairs_folder(config, tmp_path):
+    cell = LocalCell(config)
+    pictures, scenes = carried_pairs(cell, cell.operator, config.world, config.perception)
+    write_carried_pairs(tmp_path, pictures, scenes)
+    pairs = read_pairs(tmp_path, config.task, with_sim=False)
+    assert np.array_equal(pairs.real, pictures) and np.array_equal(pairs.episodes, np.arange(len(pictures)) // 8)
+    true_target = xy(target_of(cell.ground_truth().scenes))
+    assert np.linalg.norm(xy(target_of(pairs.scenes)) - true_target, axis=1).max() < 0.005

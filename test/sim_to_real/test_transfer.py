@@ -1,5 +1,9 @@
+import os
+import random
 import shutil
+import signal
 
+import cv2
 import numpy as np
 import onnxruntime
 import pytest
@@ -10,9 +14,11 @@ from PIL import Image
 from baxter_push.envs.rollout import play
 from baxter_push.errors import InputError
 from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.policy.policy import Policy
+from baxter_push.shipped import NAMED_POLICIES
 from baxter_push.sim_to_real.pairs import read_pairs
 from baxter_push.sim_to_real.report import Agreement
-from baxter_push.sim_to_real.transferring import adapt
+from baxter_push.sim_to_real.transferring import adapt, transfer
 from baxter_push.sim_to_real.view_fitting import fit_view
 from baxter_push.task import camera
 
@@ -125,3 +131,53 @@ def test_the_papers_methods_adapt_their_own_layers_and_lower_the_loss(pairs, shi
 def test_equation_17_by_hand():
     real, sim = np.array([[1, 2, 0, 0, 0], [0, 0, 0, 0, 3]]), np.array([[0, 4, 0, 0, 0], [1, 0, 0, 0, 0]])
     assert Agreement.between(real, sim) == ((1 + 4 + 1 + 9) / 2, 0.5)
+
+
+@pytest.fixture(scope="module")
+def brief(config):
+    adaptation = {"updates": 2, "optimiser": {"batch": 4}}
+    return config.overlaid({"transfer": {"epochs": 1, "adaptation": adaptation}})
+
+
+def global_state():
+    _, numpy_words, numpy_position, *_ = np.random.get_state()
+    return {
+        "torch": torch.get_rng_state().tolist(),
+        "numpy": (numpy_words.tolist(), numpy_position),
+        "random": random.getstate(),
+        "threads": (torch.get_num_threads(), cv2.getNumThreads()),
+        "flags": (torch.is_grad_enabled(), torch.backends.cudnn.deterministic, torch.get_default_dtype()),
+        "environment": dict(os.environ),
+        "interrupt": signal.getsignal(signal.SIGINT),
+    }
+
+
+@pytest.mark.parametrize("method", ["align", "ldn"])
+def test_transfer_depends_on_its_seed_alone_and_leaves_global_state(original, brief, tmp_path, method):
+    for number in (1, 2):
+        torch.manual_seed(number)
+        before = global_state()
+        summary = transfer(str(original), str(tmp_path / f"{number}.safetensors"), brief, method=method)
+        assert global_state() == before
+    one, other = (Policy.load(tmp_path / f"{number}.safetensors") for number in (1, 2))
+    torch.testing.assert_close(one.network.state_dict(), other.network.state_dict(), rtol=0, atol=0)
+    assert summary["method"] == method and summary["loss"] == one.info.notes["transfer"]["loss"]
+    assert other.info.command == f"baxter-push transfer --pairs {original.name} --out 2.safetensors --method {method}"
+
+
+def test_transfer_takes_the_papers_policy_by_name(original, brief, tmp_path):
+    out = tmp_path / "real.safetensors"
+    transfer(original, out, brief, method="afe", policy="paper")
+    assert Policy.load(out).info.notes["made_from"] == Policy.load(NAMED_POLICIES["paper"]).info.command
+    with pytest.raises(InputError, match="already been transferred"):
+        transfer(original, tmp_path / "again.safetensors", policy=out)
+
+
+def test_transfer_refuses_before_it_reads_the_pairs(tmp_path):
+    out = tmp_path / "kept.safetensors"
+    with pytest.raises(InputError, match="unknown method 'gan'; the methods are align, ldn"):
+        transfer(tmp_path / "none", out, method="gan")
+    out.write_text("precious")
+    with pytest.raises(InputError, match="already exists"):
+        transfer(tmp_path / "none", out)
+    assert out.read_text() == "precious"

@@ -9,13 +9,21 @@ import numpy as np
 
 from baxter_push.robot.faults import Fault, MotionError
 
-_SAMPLES = 48
+_THUMBNAIL_SIDE = 24  # Pixels.
+_SAMPLES = 4  # The least number, along each axis, of pixels that are averaged for one of the thumbnail's.
 _FEATURELESS = 14  # Levels between the darkest and the brightest part, once noise is averaged out.
 _DARK = 40  # The level of the brightest part, below which colours drown in noise.
 
 
 def check_light(picture: np.ndarray) -> None:
-    """Raise MotionError if an RGB ``picture`` is blank, or too dark to act on."""
+    """Check that a picture shows something.
+
+    Args:
+        picture: RGB uint8.
+
+    Raises:
+        MotionError: If it is blank, or too dark to act on.
+    """
     thumbnail = _thumbnail(picture)
     if np.ptp(thumbnail, axis=(0, 1)).max() < _FEATURELESS or thumbnail.max() < _DARK:
         raise MotionError(Fault.CAMERA_COVERED, "the camera is covered, or the room is dark")
@@ -35,8 +43,12 @@ class CameraWatch:
         self._darkness: MotionError | None = None
 
     def see(self, picture: np.ndarray) -> None:
-        """Note an RGB ``picture`` that has just arrived."""
-        if picture.shape != self._last.shape or not np.array_equal(picture, self._last):
+        """Note a picture that has just arrived.
+
+        Args:
+            picture: RGB uint8.
+        """
+        if not np.array_equal(picture, self._last):
             self._changed_at = time.monotonic()
         self._last = picture
         try:
@@ -54,5 +66,5 @@ class CameraWatch:
 
 
 def _thumbnail(picture: np.ndarray) -> np.ndarray:
-    stride = max(1, min(picture.shape[:2]) // (2 * _SAMPLES))
-    return cv2.resize(picture[::stride, ::stride], (_SAMPLES // 2, _SAMPLES // 2), interpolation=cv2.INTER_AREA)
+    stride = max(1, min(picture.shape[:2]) // (_SAMPLES * _THUMBNAIL_SIDE))
+    return cv2.resize(picture[::stride, ::stride], (_THUMBNAIL_SIDE, _THUMBNAIL_SIDE), interpolation=cv2.INTER_AREA)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Iterator
 
 import numpy as np
@@ -13,32 +14,57 @@ from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.geometry import FORWARD, LEFT, RIGHT, Geometry
 from baxter_push.task.scene import loaded_scene, xy
 
-_SEATING = 3  # Steps forward that bring the cube against the back plate.
-_WIDTH, _LENGTH = 0.73, 0.24  # Of the work-surface, for each leg.
+_SEATING_STEPS = 3  # Forward, to bring the cube against the back plate.
+_LEG_WIDTH = 0.73  # Of the work-surface, for each leg across it.
+_LEG_LENGTH = 0.24  # Of the work-surface, for each leg along it.
 
 
 def zigzag(geometry: Geometry) -> list[int]:
-    """Actions, from the middle of the near edge. On the default table there are 100."""
-    across = 2 * round(_WIDTH * np.ptp(geometry.surface_x) / geometry.step / 2)
-    along = [FORWARD] * round(_LENGTH * np.ptp(geometry.surface_y) / geometry.step)
-    legs = [[FORWARD] * _SEATING, [LEFT] * (across // 2), along, [RIGHT] * across, along, [LEFT] * across, along]
-    return [action for leg in [*legs, [RIGHT] * (across // 4 + 1)] for action in leg]
+    """The actions of a path over the whole work-surface, from the middle of its near edge.
+
+    Args:
+        geometry: The work-surface and the step. On the default table there are 100 actions.
+    """
+    half_across = round(_LEG_WIDTH * np.ptp(geometry.surface_x) / geometry.step / 2)
+    along = round(_LEG_LENGTH * np.ptp(geometry.surface_y) / geometry.step)
+    legs = [
+        (FORWARD, _SEATING_STEPS),
+        (LEFT, half_across),
+        (FORWARD, along),
+        (RIGHT, 2 * half_across),
+        (FORWARD, along),
+        (LEFT, 2 * half_across),
+        (FORWARD, along),
+        (RIGHT, half_across // 2 + 1),
+    ]
+    actions = []
+    for action, steps in legs:
+        actions += [action] * steps
+    return actions
 
 
 def carry(cell: Cell, operator: Operator, world: WorldSettings) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """After each move, yield the scene (without its target) and the measured tool position.
+    """Go home, have the fork loaded, and follow the zigzag.
 
     Nothing is yielded until the back plate and a prong have both pushed the cube, which fixes its place in the fork.
+
+    Args:
+        cell: Its arm moves.
+        operator: Puts the cube in the fork.
+        world: The geometry and the physics, from which the cube's place is known.
+
+    Yields:
+        After each move, the scene, shape (1,), whose target means nothing, and the tool's measured (x, y).
     """
-    geometry, pusher = world.task, Pusher(world.task, world.physics)
+    geometry = world.task
+    pusher = Pusher(geometry, world.physics)
     tool = cell.home((float(np.mean(geometry.surface_x)), world.scenes.tool_y))
     operator.load_fork(tool)
-    scenes, seated = (
-        loaded_scene(tool, geometry),
-        _SEATING + int(np.ceil((geometry.fork.pocket - geometry.cube) / geometry.step)),
-    )
-    for count, action in enumerate(zigzag(geometry), 1):
+    scenes = loaded_scene(tool, geometry)
+    sideways_play = geometry.fork.pocket - geometry.cube
+    steps_until_seated = _SEATING_STEPS + math.ceil(sideways_play / geometry.step)
+    for steps, action in enumerate(zigzag(geometry), 1):
         tool = cell.push(action)
         pusher.push(scenes, tool - xy(scenes["tool"]))
-        if count > seated:
+        if steps > steps_until_seated:
             yield scenes.copy(), tool

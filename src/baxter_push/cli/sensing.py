@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
 from baxter_push.cli import options
+from baxter_push.sim_to_real import METHODS
 
 
 @click.command()
@@ -35,35 +35,35 @@ def locate(
     changes: tuple[str, ...],
 ) -> None:
     """Find the cubes in a CLOUD (.ply or .pcd), or in a depth and a colour picture, and draw them."""
-    settings = options.settings(config, (*changes, *([] if size is None else [f"perception.cube={size}"])))
+    if size is not None:
+        changes = (*changes, f"perception.cube={size}")
+    settings = options.settings(config, changes)
     options.check_suffix(out, ".png")
     if out.resolve() in [path.resolve() for path in (depth, colour) if path]:
         raise click.UsageError("--out would overwrite one of the pictures")
-    from baxter_push.perception import cloud_files
     from baxter_push.perception.calibration import Calibration
-    from baxter_push.perception.cubes import find_cubes
+    from baxter_push.perception.cloud_files import read_cloud, read_depth
     from baxter_push.perception.drawing import top_view
-    from baxter_push.perception.table import find_table
-    from baxter_push.perception.units import check_units, units_checked
+    from baxter_push.perception.locating import locate_cubes
     from baxter_push.pictures import write_picture
 
     if cloud and not depth:
-        points = cloud_files.read_cloud(cloud)
+        sensed = read_cloud(cloud)
     elif depth and colour and intrinsics and not cloud:
-        points = cloud_files.read_depth(depth, colour, intrinsics)
+        sensed = read_depth(depth, colour, intrinsics)
     else:
         raise click.UsageError("give either a CLOUD, or all of --depth, --colour and --intrinsics")
-    known, side = Calibration.load(calibration) if calibration else None, settings.perception.cube or settings.task.cube
-    corrected = known.corrected(points) if known else points
-    with units_checked(points, side, settings.perception):
-        table_T_sensor = known.pose if known else find_table(points.points)
-    cubes = find_cubes(corrected, table_T_sensor, side, settings.perception)
-    if not cubes:
-        check_units(points, side, settings.perception)
-    write_picture(out, top_view(corrected, table_T_sensor, cubes, side))
-    rows = [f"{i:3} {c.role:10} x {c.x:+.4f}  y {c.y:+.4f}  yaw {c.yaw:+.3f}" for i, c in enumerate(cubes)]
-    told = {"count": len(cubes), "cubes": [cube._asdict() for cube in cubes]}
-    click.echo(json.dumps(told) if as_json else "\n".join([*rows, f"{len(cubes)} cubes, drawn in {out}"]))
+    side = settings.perception.cube or settings.task.cube
+    located = locate_cubes(sensed, side, settings.perception, Calibration.load(calibration) if calibration else None)
+    cubes = located.cubes
+    write_picture(out, top_view(located.cloud, located.table_T_sensor, cubes, side))
+
+    if as_json:
+        click.echo(json.dumps({"count": len(cubes), "cubes": [cube._asdict() for cube in cubes]}))
+        return
+    for number, cube in enumerate(cubes):
+        click.echo(f"{number:3} {cube.role:10} x {cube.x:+.4f}  y {cube.y:+.4f}  yaw {cube.yaw:+.3f}")
+    click.echo(f"{len(cubes)} cubes, drawn in {out}")
 
 
 @click.command()
@@ -71,7 +71,7 @@ def locate(
 @click.option("--out", type=options.FILE, required=True, help="The policy file to write.")
 @click.option(
     "--method",
-    type=click.Choice(["align", "ldn", "afe", "aaf", "finetune"], case_sensitive=False),
+    type=click.Choice(METHODS, case_sensitive=False),
     default="align",
     show_default=True,
     help="align is ours; the others are the paper's.",
@@ -83,17 +83,10 @@ def locate(
 def transfer(pairs: Path, out: Path, method: str, policy: Path | None, as_json: bool, **given: Any) -> None:
     """Carry a policy over to the camera that took the pairs. Figures are for held-out episodes."""
     config = options.settings(**given)
-    from baxter_push.files import claim_new_file
-
-    claim_new_file(out)
     from baxter_push.sim_to_real import transferring
-    from baxter_push.sim_to_real.pairs import read_pairs
 
-    command = shlex.join(["baxter-push", "transfer", "--pairs", pairs.name, "--out", out.name, "--method", method])
-    source = transferring.simulation_policy(policy, config)
-    done = transferring.adapt(method, source, read_pairs(pairs, config.task), config, command)
-    done.policy.save(out)
-    click.echo(json.dumps(done.summary) if as_json else f"{transferring.in_words(done.summary)}\npolicy: {out}")
+    summary = transferring.transfer(pairs, out, config, method=method, policy=policy)
+    click.echo(json.dumps(summary) if as_json else f"{transferring.in_words(summary)}\npolicy: {out}")
 
 
 @click.command()

@@ -1,1 +1,1 @@
-"""From point clouds to cubes, and sensor calibration."""
+"""Clouds in, bodies out: the cube finder, and the calibration of the depth camera that feeds it."""

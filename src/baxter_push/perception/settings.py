@@ -11,8 +11,10 @@ from baxter_push.task.palette import PALETTE
 
 
 class Perception(Settings):
+    """How cubes are found in the depth camera's clouds."""
+
     cube: Optional[float] = Field(
-        default=None, ge=0.01, le=0.2, description="The side to look for; task.cube if not set"
+        default=None, ge=0.01, le=0.2, description="The side that `locate` looks for, in metres; task.cube if not set"
     )
     colours: Dict[str, Colour] = Field(
         default={
@@ -24,6 +26,9 @@ class Perception(Settings):
         description="Each role's RGB, from 0 to 1. Only the hue matters",
     )
     hue_tolerance: float = Field(
-        default=28.0, gt=0, le=180, description="Degrees; a cube of any other hue has the role 'other'"
+        default=28.0,
+        gt=0,
+        le=180,
+        description="Degrees from a role's hue; any other hue has the role 'other'",
     )
-    calibration_days: PositiveFloat = Field(default=30.0, description="The age at which a calibration is stale")
+    calibration_days: PositiveFloat = Field(default=30.0, description="Days until a calibration is stale")

@@ -18,9 +18,19 @@ _UNITS = {4: "quarter millimetres", 8: "eighths of a millimetre", 10: "tenths of
 
 
 def check_units(cloud: Cloud, side: float, settings: Perception) -> None:
-    """Raise InputError if ``cloud`` holds cubes of that ``side`` only once its depth is read in other units."""
+    """Look for cubes as if the depth were in other units.
+
+    Args:
+        cloud: One in which no cube was found, as the sensor gave it.
+        side: Of a cube, in metres.
+        settings: The cube finder's.
+
+    Raises:
+        InputError: If that shows cubes. It names the units.
+    """
     for times, units in _UNITS.items():
-        if _holds_cubes(cloud._replace(points=cloud.points / np.float32(times)), side, settings):
+        rescaled = Cloud(cloud.points / np.float32(times), cloud.colours)
+        if _holds_cubes(rescaled, side, settings):
             raise InputError(
                 f"everything is {times} times too large: the depth seems to be in {units}; "
                 "set the camera's depth units to 1 mm"
@@ -29,7 +39,13 @@ def check_units(cloud: Cloud, side: float, settings: Perception) -> None:
 
 @contextlib.contextmanager
 def units_checked(cloud: Cloud, side: float, settings: Perception) -> Iterator[None]:
-    """If the block finds fault with ``cloud``, blame its units where ``check_units`` does."""
+    """If the block finds fault with a cloud, blame its units where ``check_units`` does.
+
+    Args:
+        cloud: As the sensor gave it.
+        side: Of a cube, in metres.
+        settings: The cube finder's.
+    """
     try:
         yield
     except BaxterPushError:
@@ -38,6 +54,8 @@ def units_checked(cloud: Cloud, side: float, settings: Perception) -> Iterator[N
 
 
 def _holds_cubes(cloud: Cloud, side: float, settings: Perception) -> bool:
-    with contextlib.suppress(InputError):
-        return bool(find_cubes(cloud, find_table(cloud.points), side, settings))
-    return False
+    try:
+        plane_T_sensor = find_table(cloud.points)
+    except InputError:
+        return False
+    return bool(find_cubes(cloud, plane_T_sensor, side, settings))

@@ -26,4 +26,5 @@ def _run() -> None:
 
 
 def main() -> None:
+    """Run the node until its job is done."""
     run_node("collector", _run)

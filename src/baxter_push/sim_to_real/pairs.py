@@ -6,14 +6,15 @@ import json
 import re
 import shutil
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Iterable, Literal, NamedTuple
 
 import cv2
 import numpy as np
+from pydantic import Field
 
 from baxter_push.errors import InputError
 from baxter_push.files import read_text, write_atomically
-from baxter_push.pictures import PICTURE_SUFFIXES, read_picture, write_picture
+from baxter_push.pictures import PICTURE_SUFFIXES, read_picture, size_in_words, write_picture
 from baxter_push.policy.view import View, Warp, warped
 from baxter_push.settings import Settings
 from baxter_push.sim.appearance import plain_appearance
@@ -21,138 +22,248 @@ from baxter_push.sim.renderer import Renderer
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene_files import parse_json, read_scenes, write_scenes
 
-MANIFEST_FILE, SCENES_FILE = "manifest.json", "scenes.jsonl"
+MANIFEST_FILE = "manifest.json"
+SCENES_FILE = "scenes.jsonl"
 MAX_PAIRS = 20_000
-_OVERLAP = 0.012  # Measured poses are noisy, and a held cube touches the fork.
-_KEPT_SIDE = 256  # The shorter side at which real pictures are held in memory.
+_OVERLAP = 0.012  # Metres. Measured poses are noisy, and a held cube touches the fork.
+_KEPT_SIDE = 256  # Pixels: the shorter side at which real pictures are held in memory.
 
 
 class Manifest(Settings):
-    format_version: Literal[1]
+    """What a pairs folder was collected for."""
+
+    format_version: Literal[1] = Field(description="The version of the folder's format")
     task: Geometry
-    lab: str = ""  # The stand-in lab that they come from, if any.
+    lab: str = Field(default="", description="The stand-in lab that the pairs come from, if any")
 
 
 class Pairs(NamedTuple):
+    """Real pictures, each with its scene and perhaps the simulator's picture of that scene."""
+
     real: np.ndarray  # (n, height, width, 3), perhaps scaled down from `size`.
-    scenes: np.ndarray
-    episodes: np.ndarray  # Which episode each belongs to, from 0.
+    scenes: np.ndarray  # (n,)
+    episodes: np.ndarray  # (n,): which episode each belongs to, from 0.
     size: tuple[int, int]  # The camera's width and height.
     sim: np.ndarray | None = None  # (n, 128, 128, 3)
-    lab: str = ""
+    lab: str = ""  # The stand-in lab that they come from, if any.
 
     def where(self, mask: np.ndarray) -> Pairs:
+        """Select some of the pairs.
+
+        Args:
+            mask: True for those to keep, shape (n,).
+        """
         sim = None if self.sim is None else self.sim[mask]
         return Pairs(self.real[mask], self.scenes[mask], self.episodes[mask], self.size, sim, self.lab)
 
     def split(self, share: float) -> tuple[Pairs, Pairs]:
-        """For training, and held out. Whole episodes are held out, since neighbouring pictures are nearly the same."""
+        """Hold out whole episodes, evenly spread, since neighbouring pictures are nearly the same.
+
+        Args:
+            share: Of the episodes. Each part gets at least one.
+
+        Returns:
+            The pairs for training, and those held out.
+
+        Raises:
+            InputError: If there is only one episode.
+        """
         numbers = np.unique(self.episodes)
         if len(numbers) < 2:
             raise InputError("transfer needs at least two episodes, so that one can be held out")
-        count = min(max(1, round(share * len(numbers))), len(numbers) - 1)
-        held = np.isin(self.episodes, numbers[np.linspace(len(numbers) - 1, 0, count, endpoint=False).astype(int)])
+        last = len(numbers) - 1
+        held_count = int(np.clip(round(share * len(numbers)), 1, last))
+        chosen = np.linspace(last, 0, held_count, endpoint=False).astype(int)
+        held = np.isin(self.episodes, numbers[chosen])
         return self.where(~held), self.where(held)
 
 
 def shrunk(picture: np.ndarray) -> np.ndarray:
+    """Scale a large picture down to the size at which pairs are held in memory.
+
+    Args:
+        picture: Shape (height, width, 3). A small one is returned as it is.
+    """
     scale = _KEPT_SIDE / min(picture.shape[:2])
-    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 1 else picture
-
-
-def _numbered(paths: list[Path], pattern: str) -> dict[int, Path]:
-    found: dict[int, Path] = {}
-    for path in sorted(paths):
-        match = re.fullmatch(pattern, path.name, re.IGNORECASE)
-        if match and found.setdefault(int(match[1]), path) != path:
-            raise InputError(f"{path} and {found[int(match[1])].name} have the same number")
-    return dict(sorted(found.items()))
-
-
-def _named(folder: Path, name: str) -> Path:
-    """In whatever case it is written."""
-    return next((path for path in sorted(folder.glob("*"), reverse=True) if path.name.lower() == name), folder / name)
+    if scale >= 1:
+        return picture
+    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
 def episode_folders(folder: Path) -> dict[int, Path]:
-    return _numbered([path for path in folder.iterdir() if path.is_dir()], r"episode_(\d+)") if folder.is_dir() else {}
+    """List the episodes of a pairs folder by number, in order.
 
-
-def _pictures(folder: Path) -> dict[int, Path]:
-    suffixes = "|".join(map(re.escape, PICTURE_SUFFIXES))
-    return _numbered(list(folder.iterdir()), rf"(\d+)(?:{suffixes})") if folder.is_dir() else {}
+    Args:
+        folder: The pairs folder, which need not exist.
+    """
+    if not folder.is_dir():
+        return {}
+    return _numbered((path for path in folder.iterdir() if path.is_dir()), r"episode_(\d+)")
 
 
 def read_manifest(folder: Path, geometry: Geometry) -> Manifest | None:
-    path = _named(folder, MANIFEST_FILE)
+    """Read a pairs folder's manifest, if it has one.
+
+    Args:
+        folder: The pairs folder.
+        geometry: The one in use.
+
+    Raises:
+        InputError: If the manifest is malformed, or is for another geometry.
+    """
+    path = _in_any_case(folder, MANIFEST_FILE)
     if not path.exists():
         return None
-    manifest = Manifest.parse(parse_json(read_text(path, limit_mb=1), str(path)), str(path))
-    if differences := manifest.task.differences(geometry):
+    values = parse_json(read_text(path, limit_mb=1), str(path))
+    manifest = Manifest.parse(values, str(path))
+    differences = manifest.task.differences(geometry)
+    if differences:
         raise InputError(f"{folder} was collected for another geometry: its task.{differences[0]}")
     return manifest
 
 
 def read_episode_scenes(folder: Path, geometry: Geometry) -> list[np.ndarray]:
-    return [
-        read_scenes(_named(episode, SCENES_FILE), geometry, _OVERLAP) for episode in episode_folders(folder).values()
-    ]
+    """Read the scenes of each episode, without the pictures.
+
+    Args:
+        folder: The pairs folder.
+        geometry: The one in use.
+    """
+    episodes = episode_folders(folder).values()
+    return [read_scenes(_in_any_case(episode, SCENES_FILE), geometry, _OVERLAP) for episode in episodes]
 
 
 def read_pairs(folder: Path, geometry: Geometry, with_sim: bool = True) -> Pairs:
-    folders = list(episode_folders(folder).values())
-    if not folders:
+    """Read a whole pairs folder.
+
+    Args:
+        folder: The pairs folder.
+        geometry: The one in use.
+        with_sim: Whether to give the simulator's pictures. Those that the folder lacks are rendered.
+
+    Raises:
+        InputError: If anything in it is missing, malformed or too large. The message names the file.
+    """
+    episodes = list(episode_folders(folder).values())
+    if not episodes:
         raise InputError(f"{folder}: expected folders named episode_000, episode_001, ...")
-    manifest, listed = read_manifest(folder, geometry), [_pictures(_named(episode, "real")) for episode in folders]
-    if sum(map(len, listed)) > MAX_PAIRS:
-        raise InputError(f"{folder}: {sum(map(len, listed)):,} pairs are over the limit of {MAX_PAIRS:,}")
-    episodes = read_episode_scenes(folder, geometry)
-    for episode, pictures, scenes in zip(folders, listed, episodes):
-        if list(pictures) != list(range(len(scenes))):
-            raise InputError(
-                f"{episode}: {SCENES_FILE} has {len(scenes)} scenes, so real/ must hold pictures 000 to "
-                f"{len(scenes) - 1:03d}, but it holds {len(pictures)}, "
-                f"numbered {min(pictures, default='-')} to {max(pictures, default='-')}"
-            )
-    paths = [path for pictures in listed for path in pictures.values()]
-    first = read_picture(paths[0])
-    real = np.empty((len(paths), *shrunk(first).shape), np.uint8)
-    for index, path in enumerate(paths):
-        if (picture := read_picture(path)).shape != first.shape:
-            raise InputError(
-                f"{path} is {picture.shape[1]}x{picture.shape[0]}, but {paths[0]} is {first.shape[1]}x{first.shape[0]}"
-            )
-        real[index] = shrunk(picture)
-    sim = np.concatenate([_sim_pictures(*each, geometry) for each in zip(folders, episodes)]) if with_sim else None
-    numbers = np.repeat(np.arange(len(episodes)), list(map(len, episodes)))
+    manifest = read_manifest(folder, geometry)
+    picture_files = [_picture_files(_in_any_case(episode, "real")) for episode in episodes]
+    paths = [path for files in picture_files for path in files.values()]
+    if len(paths) > MAX_PAIRS:
+        raise InputError(f"{folder}: {len(paths):,} pairs are over the limit of {MAX_PAIRS:,}")
+    episode_scenes = read_episode_scenes(folder, geometry)
+    for episode, files, scenes in zip(episodes, picture_files, episode_scenes):
+        _check_numbers(episode, list(files), len(scenes))
+
+    real, size = _read_real_pictures(paths)
+    sim = None
+    if with_sim:
+        sim = np.concatenate(
+            [_sim_pictures(episode, scenes, geometry) for episode, scenes in zip(episodes, episode_scenes)]
+        )
     return Pairs(
-        real, np.concatenate(episodes), numbers, (first.shape[1], first.shape[0]), sim, manifest.lab if manifest else ""
+        real=real,
+        scenes=np.concatenate(episode_scenes),
+        episodes=np.repeat(np.arange(len(episodes)), [len(scenes) for scenes in episode_scenes]),
+        size=size,
+        sim=sim,
+        lab=manifest.lab if manifest else "",
     )
 
 
-def _sim_pictures(episode: Path, scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
-    pictures = Renderer(geometry, textured=False).render(scenes, plain_appearance(geometry))
-    for index, path in _pictures(_named(episode, "sim")).items():
-        if index >= len(scenes):
-            raise InputError(f"{path} has no line in {SCENES_FILE}")
-        picture = read_picture(path)
-        same = picture.shape == pictures.shape[1:]
-        pictures[index] = picture if same else warped(Warp(View.centred(*picture.shape[1::-1])), picture[None])[0]
-    return pictures
-
-
 def write_manifest(folder: Path, geometry: Geometry, lab: str) -> None:
-    manifest: dict[str, Any] = Manifest(format_version=1, task=geometry, lab=lab).model_dump(mode="json")
-    write_atomically(_named(folder, MANIFEST_FILE), json.dumps(manifest, indent=2))
+    """Record what a pairs folder is collected for.
+
+    Args:
+        folder: The pairs folder.
+        geometry: The one in use.
+        lab: The name of the stand-in lab, or "" for any other table.
+    """
+    manifest = Manifest(format_version=1, task=geometry, lab=lab)
+    write_atomically(_in_any_case(folder, MANIFEST_FILE), json.dumps(manifest.model_dump(mode="json"), indent=2))
 
 
 def write_episode(folder: Path, real: list[np.ndarray], sim: list[np.ndarray], scenes: np.ndarray) -> Path:
-    """It appears whole or not at all, under the next free number."""
-    partial, final = folder / ".episode.partial", folder / f"episode_{max(episode_folders(folder), default=-1) + 1:03d}"
+    """Add an episode under the next free number. It appears whole or not at all.
+
+    Args:
+        folder: The pairs folder.
+        real: The camera's n pictures, RGB uint8.
+        sim: The twin's n pictures, or none.
+        scenes: Shape (n,).
+
+    Returns:
+        The episode's folder.
+    """
+    number = max(episode_folders(folder), default=-1) + 1
+    partial = folder / ".episode.partial"
     shutil.rmtree(partial, ignore_errors=True)
     for kind, pictures in (("real", real), ("sim", sim)):
         for index, picture in enumerate(pictures):
             write_picture(partial / kind / f"{index:03d}.png", picture)
     write_scenes(partial / SCENES_FILE, scenes)
-    partial.rename(final)
-    return final
+    return partial.rename(folder / f"episode_{number:03d}")
+
+
+def _numbered(paths: Iterable[Path], pattern: str) -> dict[int, Path]:
+    """The paths whose names match, in the order of the number that the pattern's group takes from each."""
+    found: dict[int, Path] = {}
+    for path in sorted(paths):
+        match = re.fullmatch(pattern, path.name, re.IGNORECASE)
+        if match is None:
+            continue
+        number = int(match[1])
+        if number in found:
+            raise InputError(f"{path} and {found[number].name} have the same number")
+        found[number] = path
+    return dict(sorted(found.items()))
+
+
+def _in_any_case(folder: Path, name: str) -> Path:
+    """The entry of that name in whatever case it is written, lower case first."""
+    matches = [path for path in folder.glob("*") if path.name.lower() == name]
+    return max(matches, default=folder / name)
+
+
+def _picture_files(folder: Path) -> dict[int, Path]:
+    if not folder.is_dir():
+        return {}
+    suffixes = "|".join(re.escape(suffix) for suffix in PICTURE_SUFFIXES)
+    return _numbered(folder.iterdir(), rf"(\d+)(?:{suffixes})")
+
+
+def _check_numbers(episode: Path, numbers: list[int], scene_count: int) -> None:
+    if numbers != list(range(scene_count)):
+        raise InputError(
+            f"{episode}: {SCENES_FILE} has {scene_count} scenes, so real/ must hold pictures 000 to "
+            f"{scene_count - 1:03d}, but it holds {len(numbers)}, "
+            f"numbered {min(numbers, default='-')} to {max(numbers, default='-')}"
+        )
+
+
+def _read_real_pictures(paths: list[Path]) -> tuple[np.ndarray, tuple[int, int]]:
+    """The pictures, shrunk, and the width and height that they all had."""
+    first = read_picture(paths[0])
+    pictures = np.empty((len(paths), *shrunk(first).shape), np.uint8)
+    for index, path in enumerate(paths):
+        picture = read_picture(path)
+        if picture.shape != first.shape:
+            raise InputError(f"{path} is {size_in_words(picture)}, but {paths[0]} is {size_in_words(first)}")
+        pictures[index] = shrunk(picture)
+    height, width, _ = first.shape
+    return pictures, (width, height)
+
+
+def _sim_pictures(episode: Path, scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """The episode's own, where it has them, and otherwise the built-in simulator's."""
+    pictures = Renderer(geometry, textured=False).render(scenes, plain_appearance(geometry))
+    for index, path in _picture_files(_in_any_case(episode, "sim")).items():
+        if index >= len(scenes):
+            raise InputError(f"{path} has no line in {SCENES_FILE}")
+        picture = read_picture(path)
+        if picture.shape != pictures.shape[1:]:
+            height, width, _ = picture.shape
+            picture = warped(Warp(View.centred(width, height)), picture[None])[0]
+        pictures[index] = picture
+    return pictures

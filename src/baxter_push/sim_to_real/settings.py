@@ -9,12 +9,16 @@ from baxter_push.settings import Margin, Settings, Share
 
 
 class Collection(Settings):
-    pairs_per_episode: int = Field(default=50, gt=0, le=1000)
+    """How pairs are collected on a cell."""
+
+    pairs_per_episode: int = Field(default=50, gt=0, le=1000, description="The most pairs that one episode gives")
     random_share: Share = Field(default=0.15, description="The share of random actions; the rest are greedy")
-    clearance: Margin = Field(default=0.004, description="The least gap to an obstacle that the twin allows")
+    clearance: Margin = Field(default=0.004, description="The least gap to an obstacle that the twin allows, in metres")
 
 
 class Transfer(Settings):
+    """How a policy is carried over to a real camera."""
+
     held_out: float = Field(default=0.25, gt=0, lt=1, description="The share of episodes kept out of training")
     adaptation: Distillation = Field(
         default=Distillation(

@@ -2,34 +2,97 @@
 
 from __future__ import annotations
 
+import shlex
 import time
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from baxter_push.config import Config
 from baxter_push.errors import InputError
+from baxter_push.files import claim_new_file
 from baxter_push.learning.optimiser import choose_device
 from baxter_push.policy.policy import Policy
+from baxter_push.shipped import policy_file
+from baxter_push.sim_to_real import METHODS
 from baxter_push.sim_to_real.alignment import align
-from baxter_push.sim_to_real.pairs import Pairs
+from baxter_push.sim_to_real.pairs import Pairs, read_pairs
 from baxter_push.sim_to_real.paper_methods import transfer_as_in_paper
 from baxter_push.sim_to_real.report import Transferred
-from baxter_push.sim_to_real.view_fitting import FittedView
+
+
+def transfer(
+    pairs: str | Path,
+    out: str | Path,
+    config: Config | None = None,
+    *,
+    method: str = "align",
+    policy: str | Path | None = None,
+) -> dict[str, Any]:
+    """Carry a policy over to the camera that took some pairs, as ``baxter-push transfer`` does.
+
+    Args:
+        pairs: The pairs folder: the camera's pictures, and the scene in each.
+        out: The policy file to write. It must not exist.
+        config: From ``load_config``. By default, the default settings.
+        method: "align", which is ours, or one of the paper's: "ldn", "afe", "aaf" or "finetune".
+        policy: A policy file that was made in simulation, or "paper" for the paper recipe's policy. By default, the
+            shipped one.
+
+    Returns:
+        The summary that the command prints. Every method gives ``method``, ``pairs``, ``seconds``, and the ``loss``
+        and ``agreement`` on held-out episodes. "align" adds where it found the camera, and its errors in millimetres.
+
+    Raises:
+        InputError: If the method is unknown, ``out`` exists, or the pairs or the policy cannot be used.
+    """
+    _check_method(method)
+    folder = Path(pairs).expanduser()
+    out = Path(out).expanduser()
+    claim_new_file(out)
+    if config is None:
+        config = Config()
+    source_path = None if policy is None else Path(policy).expanduser()
+    command = shlex.join(["baxter-push", "transfer", "--pairs", folder.name, "--out", out.name, "--method", method])
+    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):  # Building a network draws from it.
+        source = simulation_policy(source_path, config)
+        done = adapt(method, source, read_pairs(folder, config.task), config, command)
+    done.policy.save(out)
+    return done.summary
 
 
 def simulation_policy(path: Path | None, config: Config) -> Policy:
-    policy = Policy.load(path, config.task)
+    """Load a policy from which a transfer can start.
+
+    Args:
+        path: A policy file, or the name of a shipped one. None is the default policy.
+        config: Its geometry must be the policy's.
+
+    Raises:
+        InputError: If the policy cannot be loaded, or has already been transferred.
+    """
+    policy = Policy.load(policy_file(path), config.task)
     if policy.info.view or not policy.info.judges:
         raise InputError(f"{path} has already been transferred; start from a policy made in simulation")
     return policy
 
 
-def adapt(
-    method: str, source: Policy, pairs: Pairs, config: Config, command: str, fitted: FittedView | None = None
-) -> Transferred:
-    started, device = time.monotonic(), choose_device(config.device)
+def adapt(method: str, source: Policy, pairs: Pairs, config: Config, command: str) -> Transferred:
+    """Run one method on pairs that are in memory. Nothing is written.
+
+    Args:
+        method: One of ``METHODS``.
+        source: A policy that was made in simulation. It is left as it is.
+        pairs: Of at least two episodes.
+        config: The settings, the seed and the device.
+        command: How to repeat this, which the new policy records.
+    """
+    _check_method(method)
+    started = time.monotonic()
+    device = choose_device(config.device)
     if method == "align":
-        done = align(source, pairs, config.world, config.perception, config.transfer, config.seed, device, fitted)
+        done = align(source, pairs, config.world, config.perception, config.transfer, config.seed, device)
     else:
         done = transfer_as_in_paper(method, source, pairs, config.transfer, config.seed, device)
     summary: dict[str, Any] = {"method": method, "pairs": len(pairs.scenes), **done.summary}
@@ -38,8 +101,20 @@ def adapt(
     return done._replace(summary={**summary, "seconds": time.monotonic() - started})
 
 
+def _check_method(method: str) -> None:
+    if method not in METHODS:
+        raise InputError(f"unknown method '{method}'; the methods are {', '.join(METHODS)}")
+
+
 def in_words(summary: dict[str, Any]) -> str:
-    return "\n".join(
-        f"{key.replace('_', ' ')}: {f'{value:.4g}' if isinstance(value, float) else value}"
-        for key, value in summary.items()
-    )
+    """Lay a summary out for people to read, one figure a line.
+
+    Args:
+        summary: Figures by name.
+    """
+    lines = []
+    for key, value in summary.items():
+        label = key.replace("_", " ")
+        shown = f"{value:.4g}" if isinstance(value, float) else value
+        lines.append(f"{label}: {shown}")
+    return "\n".join(lines)

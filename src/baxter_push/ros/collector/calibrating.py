@@ -21,7 +21,14 @@ def _usual_path(station: Station) -> Path:
 
 
 def calibrate_kinect(station: Station, path: Path | None = None) -> None:
-    config, path = station.config, path or path_param("calibration") or _usual_path(station)
+    """The job that calibrates the Kinect, and saves the calibration.
+
+    Args:
+        station: The cell and its operator.
+        path: The file to write. By default it is ``~calibration``, or else the cell's usual one.
+    """
+    config = station.config
+    path = path or path_param("calibration") or _usual_path(station)
     station.await_go("calibrate the Kinect")
     found = calibrate(station.cell, station.operator(0), config.world, config.perception, station.table_origin)
     write_atomically(path, found.to_yaml())
@@ -29,7 +36,15 @@ def calibrate_kinect(station: Station, path: Path | None = None) -> None:
 
 
 def current_calibration(station: Station, pairs: Path) -> Calibration:
-    """Unless one is named, a simulated cell is calibrated into the ``pairs`` folder."""
+    """Load the calibration that ``~calibration`` names, or else the cell's own.
+
+    Args:
+        station: The cell and its operator.
+        pairs: The pairs folder. A simulated cell keeps its calibration there, and is calibrated if it has none.
+
+    Raises:
+        InputError: If the calibration is missing or stale.
+    """
     path = path_param("calibration")
     if not path and station.cell.simulated:
         path = pairs / KINECT_FILE

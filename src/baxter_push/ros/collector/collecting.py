@@ -19,6 +19,8 @@ from baxter_push.sim_to_real.collection import Collector, Rig
 from baxter_push.sim_to_real.pairs import MAX_PAIRS, episode_folders, read_episode_scenes, read_manifest, write_manifest
 from baxter_push.sim_to_real.twin import CellTwin, Twin
 
+_MOVE_STREAM = 3001  # Keeps the collector's random numbers apart from others of the same seed.
+
 
 def _twin(config: Config) -> Twin:
     kind = text_param("twin", "builtin")
@@ -30,27 +32,38 @@ def _twin(config: Config) -> Twin:
 
 
 def collect_pairs(station: Station) -> None:
-    config, folder = station.config, path_param("out")
-    most, count = MAX_PAIRS // config.collection.pairs_per_episode, text_param("episodes")
+    """The job that fills the folder ``~out`` with ``~episodes`` episodes, going on from any that it holds.
+
+    Args:
+        station: The cell and its operator.
+    """
+    config = station.config
+    folder = path_param("out")
+    count = text_param("episodes")
+    most = MAX_PAIRS // config.collection.pairs_per_episode
     if not folder or not count.isdecimal() or not 0 < int(count) <= most:
         raise InputError(f"expected out:=DIR and episodes:= from 1 to {most}, got episodes:={count}")
-    found = rospy.Publisher("found/image", Image, queue_size=1, latch=True)
+    publisher = rospy.Publisher("found/image", Image, queue_size=1, latch=True)
 
     def show(picture: np.ndarray) -> None:
-        found.publish(to_image(picture, header(rospy.Time.now(), "table")))
+        publisher.publish(to_image(picture, header(rospy.Time.now(), "table")))
 
     with sole_writer(folder):
-        manifest, done = read_manifest(folder, config.task), len(episode_folders(folder))
+        manifest = read_manifest(folder, config.task)
+        done = len(episode_folders(folder))
         if manifest and manifest.lab != station.lab:
             raise InputError(f"{folder} holds pairs from another lab; choose another folder")
-        twin, calibration = _twin(config), current_calibration(station, folder)
+        twin = _twin(config)
+        calibration = current_calibration(station, folder)
         rig = Rig(station.cell, station.operator(1 + done), twin, calibration, station.person.say, show)
         collector = Collector(rig, station.policy, config.world, config.perception, config.collection)
         write_manifest(folder, config.task, station.lab)
         station.await_go("collect pairs")
         try:
-            collector.collect(folder, int(count), np.random.default_rng([config.seed, 3001, done]))
+            collector.collect(folder, int(count), np.random.default_rng([config.seed, _MOVE_STREAM, done]))
         finally:
-            if scenes := read_episode_scenes(folder, config.task):
-                write_atomically(folder / "coverage.png", png(coverage(np.concatenate(scenes), config.task)))
-    station.person.say(f"Done: {sum(map(len, scenes))} pairs in {folder}")
+            episodes = read_episode_scenes(folder, config.task)
+            if episodes:
+                write_atomically(folder / "coverage.png", png(coverage(np.concatenate(episodes), config.task)))
+    pair_count = sum(len(scenes) for scenes in episodes)
+    station.person.say(f"Done: {pair_count} pairs in {folder}")
