@@ -1,4 +1,4 @@
-"""Teaching the pixel network from a teacher that knows the state (DAgger), and teaching its eye to see."""
+"""Teaching the pixel network from a teacher that knows the state (DAgger), and its keypoint encoder from labels."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from baxter_push.learning.encoder_labels import as_it_appears, blind, encoder_loss
 from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.settings import Distillation
-from baxter_push.learning.stage import Stage
+from baxter_push.learning.stage import Stage, device_of
 from baxter_push.policy.description import describe
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.sim.appearance import draw_appearances
@@ -21,40 +21,67 @@ from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Simulator
 from baxter_push.task.geometry import ACTION_COUNT
 
-Teacher = Callable[[np.ndarray], Tensor]  # From scenes to Q-values.
-_ROUND = 16
-_BLIND_SHARE = 0.03
-_RANDOM_SHARE = 0.04
-_GUIDED_UNTIL = 0.15
-_HARD_ROUNDS = 30
+Teacher = Callable[[np.ndarray], Tensor]  # From scenes (n,) to Q-values (n, 5).
+
+_UPDATES_PER_ROUND = 16
+_BLIND_SHARE = 0.03  # Of the pictures are spoiled, to teach that nothing can be seen.
+_RANDOM_SHARE = 0.04  # Of the actions.
+_GUIDED_UNTIL = 0.15  # The share of the stage over which the teacher hands the actions over to the student.
+_HARD_ROUNDS = 30  # The ring of hard scenes holds as many as this many rounds draw.
+_STAGGER_STEPS = 50  # About an episode's length.
+_VALUE_HUBER_WIDTH = 0.2  # In units of Q.
 
 
 def state_teacher(network: nn.Module, world: WorldSettings) -> Teacher:
-    device = next(network.parameters()).device
-    return lambda scenes: network(torch.from_numpy(describe(scenes, world.task)).to(device))
+    """A teacher that reads the ground truth.
+
+    Args:
+        network: From scenes' descriptions to Q-values.
+        world: It gives the geometry to describe the scenes in.
+    """
+    device = device_of(network)
+
+    def teacher(scenes: np.ndarray) -> Tensor:
+        descriptions = torch.from_numpy(describe(scenes, world.task))
+        return network(descriptions.to(device))
+
+    return teacher
 
 
 class _HardScenes:
     """A ring of the scenes where the student's choice cost most."""
 
     def __init__(self, first: np.ndarray, size: int) -> None:
-        self.scenes, self._next = np.resize(first, size), 0
+        self.scenes = np.resize(first, size)
+        self._next = 0
 
     def add(self, scenes: np.ndarray) -> None:
-        self.scenes[(self._next + np.arange(len(scenes))) % len(self.scenes)] = scenes
+        slots = (self._next + np.arange(len(scenes))) % len(self.scenes)
+        self.scenes[slots] = scenes
         self._next = (self._next + len(scenes)) % len(self.scenes)
+
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return self.scenes.take(rng.integers(len(self.scenes), size=count))
 
     def state_dict(self) -> dict[str, Any]:
         return {"scenes": self.scenes.view(np.uint8), "next": self._next}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.scenes.view(np.uint8)[:], self._next = state["scenes"], state["next"]
+        self.scenes.view(np.uint8)[:] = state["scenes"]
+        self._next = state["next"]
 
 
 class DistillationStage(Stage):
-    """The student drives, so it is taught in the states that its own mistakes lead to. No picture is used twice.
+    """The student acts, so it is taught in the states that its own mistakes lead to. No picture is used twice.
 
-    With an ``imitation_weight`` of 0 only the eye learns, and the teacher drives.
+    With an ``imitation_weight`` of 0 only the keypoint encoder learns, and the teacher acts. ``done`` counts updates.
+
+    Args:
+        student: Those of its parameters that require gradients are trained.
+        teacher: It gives the Q-values to imitate.
+        world: The episodes to learn in, and how much their appearance varies.
+        settings: The stage's.
+        rng: For scenes, appearances and actions.
     """
 
     name = "distillation"
@@ -67,78 +94,109 @@ class DistillationStage(Stage):
         settings: Distillation,
         rng: np.random.Generator,
     ) -> None:
-        super().__init__(next(student.parameters()).device, rng)
-        self.total, self.student, self.renderer = settings.updates, student, Renderer(world.task)
-        self._teacher, self._world, self._settings = teacher, world, settings
-        self._optimiser = Optimiser([p for p in student.parameters() if p.requires_grad], settings.optimiser)
-        size = _ROUND * settings.optimiser.batch
-        self._revisits = int(size * settings.hard_share)
-        self.simulator = Simulator(world, size - self._revisits, rng)
-        self._hard = _HardScenes(self.simulator.scenes, _HARD_ROUNDS * size)
+        super().__init__(device_of(student), rng)
+        self.total = settings.updates
+        self.student = student
+        self.renderer = Renderer(world.task)
+        self._teacher = teacher
+        self._world = world
+        self._settings = settings
+        trained = [parameter for parameter in student.parameters() if parameter.requires_grad]
+        self._optimiser = Optimiser(trained, settings.optimiser)
+        scenes_per_round = _UPDATES_PER_ROUND * settings.optimiser.batch
+        self._revisits = int(scenes_per_round * settings.hard_share)
+        self.simulator = Simulator(world, scenes_per_round - self._revisits, rng)
+        self._hard = _HardScenes(self.simulator.scenes, _HARD_ROUNDS * scenes_per_round)
         self.parts = {"student": student, "descent": self._optimiser, "world": self.simulator, "hard": self._hard}
 
     def appearances(self, count: int) -> np.ndarray:
+        """Draw the appearances of one round's pictures. A subclass may make them more like its camera's.
+
+        Args:
+            count: How many.
+        """
         return draw_appearances(count, self._world.task, self._world.look, self.rng)
 
+    def extra_loss(self) -> Tensor | float:
+        """What a subclass adds to the loss of each update."""
+        return 0.0
+
     def advance(self) -> None:
-        simulator, rng, geometry = self.simulator, self.rng, self._world.task
-        if not self.done:
+        if self.done == 0:
             self._stagger()
-        revisited = self._hard.scenes.take(rng.integers(len(self._hard.scenes), size=self._revisits))
-        scenes = np.concatenate([simulator.scenes, revisited])
-        appearances, drawn = self.appearances(len(scenes)), scenes.copy()
-        shown = blind(drawn, appearances, _BLIND_SHARE, rng)
-        apparent = as_it_appears(scenes, appearances["projection"], geometry)
+        geometry = self._world.task
+        scenes = np.concatenate([self.simulator.scenes, self._hard.sample(self._revisits, self.rng)])
+        appearances = self.appearances(len(scenes))
+        drawn_scenes = scenes.copy()
+        shown = blind(drawn_scenes, appearances, _BLIND_SHARE, self.rng)
+
+        apparent_scenes = as_it_appears(scenes, appearances["projection"], geometry)
+        ground_truth = self.tensor(describe(apparent_scenes, geometry))
+        shown_on_device = self.tensor(shown)
         with torch.no_grad():
-            wanted = self._teacher(apparent)
-        truth, shown_here, values = self.tensor(describe(apparent, geometry)), self.tensor(shown), wanted.clone()
+            teacher_values = self._teacher(apparent_scenes)
+        student_values = teacher_values.clone()
+
         losses = []
-        for first in range(min(_ROUND, self.total - self.done)):
-            batch = slice(first, None, _ROUND)
-            pictures = self.tensor(self.renderer.render(drawn[batch].copy(), appearances[batch].copy()))
-            loss, values[batch] = self._assess(pictures, truth[batch], shown_here[batch], wanted[batch])
+        for first in range(min(_UPDATES_PER_ROUND, self.total - self.done)):
+            batch = slice(first, None, _UPDATES_PER_ROUND)
+            pictures = self.tensor(self.renderer.render(drawn_scenes[batch].copy(), appearances[batch].copy()))
+            loss, values = self._assess(pictures, ground_truth[batch], shown_on_device[batch], teacher_values[batch])
+            student_values[batch] = values
             self._optimiser.step(loss + self.extra_loss(), self.done / self.total)
             losses.append(loss.detach())
             self.done += 1
         self.loss = torch.stack(losses).mean().item()
-        self._drive(scenes, wanted.cpu().numpy(), values.cpu().numpy(), np.asarray(shown.all(axis=1)))
 
-    def extra_loss(self) -> Tensor | float:
-        return 0.0
+        running = slice(len(self.simulator.scenes))
+        visible = np.asarray(shown[running].all(axis=1))
+        self._act(teacher_values[running].cpu().numpy(), student_values[running].cpu().numpy(), visible)
 
-    def _assess(self, pictures: Tensor, truth: Tensor, shown: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
-        """The loss on a batch, and the values to drive by."""
-        settings = self._settings
+    def _assess(
+        self, pictures: Tensor, ground_truth: Tensor, shown: Tensor, teacher_values: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The loss on a batch, and the Q-values to act by."""
+        imitation_weight = self._settings.imitation_weight
         with self._optimiser.precision():
-            sight = self.student.encoder(pictures)
-            values = self.student(pictures, sight) if settings.imitation_weight else wanted
-        loss = encoder_loss(self.student.encoder, sight, truth, shown)
-        if settings.imitation_weight:
-            ours, theirs = ((q / settings.temperature).log_softmax(1) for q in (values, wanted))
-            choice = F.kl_div(ours, theirs, reduction="none", log_target=True).sum(1)
-            size = F.smooth_l1_loss(values, wanted, reduction="none", beta=0.2).mean(1)
-            loss = loss + settings.imitation_weight * ((choice + size) * shown.all(1)).mean()
+            encoding = self.student.encoder(pictures)
+            values = self.student(pictures, encoding) if imitation_weight else teacher_values
+        loss = encoder_loss(self.student.encoder, encoding, ground_truth, shown)
+        if imitation_weight:
+            imitation_losses = self._imitation_losses(values, teacher_values)
+            loss = loss + imitation_weight * (imitation_losses * shown.all(1)).mean()
         return loss, values.detach()
 
-    def _drive(self, scenes: np.ndarray, wanted: np.ndarray, values: np.ndarray, seen: np.ndarray) -> None:
-        rng, count = self.rng, len(self.simulator.scenes)
-        chosen, best = np.where(seen, values.argmax(1), wanted.argmax(1)), wanted.argmax(1)
-        regret = wanted.max(1) - wanted[np.arange(len(wanted)), chosen]
-        costly = np.flatnonzero(regret[:count] > self._settings.temperature)
-        self._hard.add(scenes[costly])
-        guided = rng.random(count) > self.done / self.total / _GUIDED_UNTIL
-        self._step(np.where(guided, best[:count], chosen[:count]))
+    def _imitation_losses(self, values: Tensor, teacher_values: Tensor) -> Tensor:
+        """For each picture: the divergence between the two softened choices, plus the error in the values."""
+        log_choice = (values / self._settings.temperature).log_softmax(1)
+        teacher_log_choice = (teacher_values / self._settings.temperature).log_softmax(1)
+        divergence = F.kl_div(log_choice, teacher_log_choice, reduction="none", log_target=True).sum(1)
+        value_error = F.smooth_l1_loss(values, teacher_values, reduction="none", beta=_VALUE_HUBER_WIDTH).mean(1)
+        return divergence + value_error
+
+    def _act(self, teacher_values: np.ndarray, student_values: np.ndarray, visible: np.ndarray) -> None:
+        """Step the running episodes, and keep the scenes in which the student chose badly."""
+        count = len(teacher_values)
+        best = teacher_values.argmax(1)
+        chosen = np.where(visible, student_values.argmax(1), best)
+        regret = teacher_values.max(1) - teacher_values[np.arange(count), chosen]
+        self._hard.add(self.simulator.scenes[regret > self._settings.temperature])
+        guided = self.rng.random(count) > self.done / self.total / _GUIDED_UNTIL
+        self._step(np.where(guided, best, chosen))
 
     def _step(self, actions: np.ndarray) -> None:
-        random = self.rng.random(len(actions)) < _RANDOM_SHARE
-        actions[random] = self.rng.integers(ACTION_COUNT, size=int(random.sum()))
-        self.simulator.reset(self.count_endings(self.simulator.step(actions).outcomes))
+        at_random = self.rng.random(len(actions)) < _RANDOM_SHARE
+        actions[at_random] = self.rng.integers(ACTION_COUNT, size=np.count_nonzero(at_random))
+        outcomes = self.simulator.step(actions).outcomes
+        self.simulator.reset(self.count_endings(outcomes))
 
     def _stagger(self) -> None:
         """Spread the episodes over their course, so that a batch is not all beginnings."""
-        scenes, steps = self.simulator.scenes, 50
-        for step in range(steps):
+        scenes = self.simulator.scenes
+        restart_steps = np.arange(len(scenes)) % _STAGGER_STEPS
+        for step in range(_STAGGER_STEPS):
             with torch.no_grad():
-                self._step(self._teacher(scenes).argmax(1).cpu().numpy())
-            self.simulator.reset(np.arange(len(scenes)) % steps == step)
+                values = self._teacher(scenes)
+            self._step(values.argmax(1).cpu().numpy())
+            self.simulator.reset(restart_steps == step)
         self._hard.scenes[:] = np.resize(scenes, len(self._hard.scenes))

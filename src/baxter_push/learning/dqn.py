@@ -3,125 +3,147 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from baxter_push.learning.encoder_labels import encoder_loss
+from baxter_push.learning.episode_buffer import EpisodeBuffer
 from baxter_push.learning.exploration import exploit_probability, explore
-from baxter_push.learning.observers import StateObserver, World
+from baxter_push.learning.observers import Observation, Observer, World
 from baxter_push.learning.q_learning import QLearner
 from baxter_push.learning.replay import Replay
 from baxter_push.learning.settings import QLearning
-from baxter_push.learning.stage import Stage
+from baxter_push.learning.stage import Stage, device_of
 from baxter_push.policy.description import KEYPOINTS, describe
+from baxter_push.policy.encoder import Encoding, KeypointEncoder
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.rules import Outcome
 
-_ROUND = 16
-
-
-class _Unfinished:
-    """The running episodes, held until their outcome says whether to keep them."""
-
-    def __init__(self, count: int, longest: int, frame: np.dtype) -> None:
-        self._frame = frame
-        self._frames = np.zeros((count, longest, frame.itemsize), np.uint8)
-        self._actions, self._lengths = np.zeros((count, longest), int), np.zeros(count, int)
-        self._rewards, self._strayed = np.zeros((count, longest), np.float32), np.zeros((count, longest), bool)
-
-    def begin_step(self, frames: np.ndarray, actions: np.ndarray, strayed: np.ndarray) -> None:
-        at = np.arange(len(frames)), self._lengths
-        self._frames[at] = frames.view(np.uint8).reshape(len(frames), -1)
-        self._actions[at], self._strayed[at] = actions, strayed
-
-    def end_step(self, rewards: np.ndarray) -> None:
-        self._rewards[np.arange(len(rewards)), self._lengths] = rewards
-        self._lengths += 1
-
-    def take(self, index: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        at = index, slice(self._lengths[index])
-        self._lengths[index] = 0
-        return self._frames[at].view(self._frame)[:, 0], self._actions[at], self._rewards[at], self._strayed[at]
-
-    def state_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            getattr(self, name)[:] = value
+_STEPS_PER_ROUND = 16  # Of every environment.
 
 
 class DqnStage(Stage):
+    """Deep Q-learning, with curated replay and exploration by the potential field. ``done`` counts transitions.
+
+    Args:
+        network: From the observer's inputs to Q-values, shape (n, 5). It becomes the primary network.
+        world: The episodes to act in.
+        observer: What is stored of the world, and how the network reads it.
+        world_settings: Those that ``world`` was made with.
+        settings: The learner's.
+        rng: For exploration, curation and sampling.
+    """
+
     name = "dqn"
 
     def __init__(
         self,
         network: nn.Module,
         world: World,
-        observer: StateObserver,
-        rules: WorldSettings,
+        observer: Observer,
+        world_settings: WorldSettings,
         settings: QLearning,
         rng: np.random.Generator,
     ) -> None:
-        super().__init__(next(network.parameters()).device, rng)
-        self.total, self.world, self.learner = settings.steps, world, QLearner(network, settings)
+        super().__init__(device_of(network), rng)
+        self.total = settings.steps
+        self.world = world
+        self.learner = QLearner(network, settings)
         self.replay = Replay(observer.frame, settings)
-        self._observer, self._settings, self._geometry = observer, settings, rules.task
-        self._unfinished = _Unfinished(len(world.scenes), rules.rules.max_actions, observer.frame)
-        self.parts = {"learner": self.learner, "replay": self.replay, "world": world, "running": self._unfinished}
+        self._observer = observer
+        self._settings = settings
+        self._geometry = world_settings.task
+        self._running = EpisodeBuffer(len(world.scenes), world_settings.rules.max_actions, observer.frame)
+        self.parts = {"learner": self.learner, "replay": self.replay, "world": world, "running": self._running}
 
     def metrics(self) -> dict[str, float]:
         return {**super().metrics(), "balance": self.replay.balance}
 
     def advance(self) -> None:
-        self._observer.shuffle(self.rng)
-        rate, losses = self._settings.updates_per_step, []
-        for _ in range(_ROUND):
-            if self.done < self.total:
-                owed = math.floor((self.done + len(self.world.scenes)) * rate) - math.floor(self.done * rate)
-                self._act()
-                if len(self.replay) >= self._settings.optimiser.batch:
-                    losses += [self._learn() for _ in range(owed)]
+        self._observer.start_round(self.rng)
+        losses = []
+        for _ in range(_STEPS_PER_ROUND):
+            if self.finished:
+                break
+            updates_before = self._updates_due()
+            self._act()
+            if len(self.replay) < self._settings.optimiser.batch:
+                continue
+            for _ in range(self._updates_due() - updates_before):
+                losses.append(self._learn())
         if losses:
             self.loss = torch.stack(losses).mean().item()
 
+    def _updates_due(self) -> int:
+        return math.floor(self.done * self._settings.updates_per_step)
+
     def _act(self) -> None:
-        world, exploration = self.world, self._settings.exploration
-        frames = self._observer.frames(world)
-        with torch.no_grad(), self.learner.optimiser.precision():
-            values = self.learner.target(self.tensor(self._observer.observe(frames, self.rng).inputs))
-        greedy = values.argmax(1).cpu().numpy()
-        exploiting = self.rng.random(len(frames)) < exploit_probability(self.episodes, exploration)
-        actions = np.where(exploiting, greedy, explore(world.scenes, exploration, self.rng))
-        self._unfinished.begin_step(frames, actions, (actions != greedy) & self._settings.cut_returns)
-        rewards, outcomes = world.step(actions)
-        self._unfinished.end_step(rewards)
+        """Take one step in every environment, and offer the episodes that end to the replay."""
+        frames = self._observer.frames(self.world)
+        greedy = self._greedy_actions(frames)
+        actions = self._with_exploration(greedy)
+        strayed = (actions != greedy) & self._settings.cut_returns
+        self._running.begin_step(frames, actions, strayed)
+        rewards, outcomes = self.world.step(actions)
+        self._running.end_step(rewards)
+
         ended = self.count_endings(outcomes)
-        for index in np.flatnonzero(ended).tolist():
-            self.replay.add(*self._unfinished.take(index), bool(outcomes[index] == Outcome.SUCCESS), self.rng)
+        for environment in np.flatnonzero(ended).tolist():
+            episode = self._running.take(environment)
+            success = bool(outcomes[environment] == Outcome.SUCCESS)
+            self.replay.add(*episode, success, self.rng)
             self.learner.passed("episode")
-        world.reset(ended)
+        self.world.reset(ended)
         self.done += len(frames)
 
-    def _learn(self) -> torch.Tensor:
-        learner, network, settings = self.learner, self.learner.primary, self._settings
-        batch = self.replay.sample(settings.optimiser.batch, self.rng)
-        now, later = (self._observer.observe(frames, self.rng) for frames in (batch.frames, batch.next_frames))
+    def _greedy_actions(self, frames: np.ndarray) -> np.ndarray:
+        inputs = self.tensor(self._observer.observe(frames, self.rng).inputs)
+        with torch.no_grad(), self.learner.optimiser.precision():
+            values = self.learner.target(inputs)
+        return values.argmax(1).cpu().numpy()
+
+    def _with_exploration(self, greedy: np.ndarray) -> np.ndarray:
+        exploration = self._settings.exploration
+        exploiting = self.rng.random(len(greedy)) < exploit_probability(self.episodes, exploration)
+        exploring_actions = explore(self.world.scenes, exploration, self.rng)
+        return np.where(exploiting, greedy, exploring_actions)
+
+    def _learn(self) -> Tensor:
+        """Update the network on one batch from the replay, and return its Q-learning loss."""
+        learner = self.learner
+        network = learner.primary
+        batch = self.replay.sample(self._settings.optimiser.batch, self.rng)
+        now = self._observer.observe(batch.frames, self.rng)
+        later = self._observer.observe(batch.next_frames, self.rng)
         inputs = self.tensor(now.inputs)
+        encoder = self._labelled_encoder()
+
         with learner.optimiser.precision():
-            targets = learner.targets(
-                self.tensor(batch.returns), self.tensor(batch.discounts), self.tensor(later.inputs)
-            )
-            sight = network.encoder(inputs) if isinstance(network, PixelNetwork) and settings.sight_weight else None
-            values = network(inputs) if sight is None else network(inputs, sight)
-        loss = total = learner.loss(values, self.tensor(batch.actions), targets)
-        if isinstance(network, PixelNetwork) and sight is not None:
-            shown = inputs.new_ones((len(inputs), len(KEYPOINTS)), dtype=torch.bool)
-            truth = self.tensor(describe(now.apparent_scenes(self._geometry), self._geometry))
-            total = loss + settings.sight_weight * encoder_loss(network.encoder, sight, truth, shown)
-        learner.update(total, self.done / self.total)
-        return loss.detach()
+            targets = learner.targets(self.tensor(batch.gains), self.tensor(batch.discounts), self.tensor(later.inputs))
+            if encoder is None:
+                values = network(inputs)
+            else:
+                encoding = encoder(inputs)
+                values = network(inputs, encoding)
+        q_loss = learner.loss(values, self.tensor(batch.actions), targets)
+        loss = q_loss
+        if encoder is not None:
+            loss = q_loss + self._settings.sight_weight * self._encoder_loss(encoder, encoding, now)
+        learner.update(loss, self.done / self.total)
+        return q_loss.detach()
+
+    def _labelled_encoder(self) -> KeypointEncoder | None:
+        """The encoder that learns from the ground truth as well, if there is one."""
+        network = self.learner.primary
+        if isinstance(network, PixelNetwork) and self._settings.sight_weight:
+            return network.encoder
+        return None
+
+    def _encoder_loss(self, encoder: KeypointEncoder, encoding: Encoding, observation: Observation) -> Tensor:
+        scenes = observation.apparent_scenes(self._geometry)
+        ground_truth = self.tensor(describe(scenes, self._geometry))
+        shown = torch.ones((len(scenes), len(KEYPOINTS)), dtype=torch.bool, device=self.device)
+        return encoder_loss(encoder, encoding, ground_truth, shown)

@@ -1,27 +1,42 @@
-"""Curves for TensorBoard. Its own writer works in a thread, from which a full disk would never reach the caller."""
+"""Curves for TensorBoard."""
 
 from __future__ import annotations
 
-import time
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, Iterator, Mapping
 
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.summary.writer.record_writer import RecordWriter
+from torch.utils.tensorboard import SummaryWriter
 
 Logger = Callable[[int, Mapping[str, float]], None]  # Takes a step, and the values there by name.
+_ROOM_BYTES = 16_384  # Several times what one step's values take.
+
+
+def _check_room(folder: Path) -> None:
+    """Meet a full disk here: the writer's own thread would print a traceback before passing the error on."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.write(bytes(_ROOM_BYTES))
 
 
 @contextmanager
 def open_logger(folder: Path) -> Iterator[Logger]:
+    """Start a new event file. Each call of the logger is on disk when it returns.
+
+    Args:
+        folder: It is made if need be. TensorBoard joins the files in it into one set of curves.
+
+    Raises:
+        OSError: If the disk is full, here or from the logger.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / f"events.out.tfevents.{time.time_ns()}").open("wb") as file:
-        records = RecordWriter(file)
+    _check_room(folder)
+    with SummaryWriter(str(folder)) as writer:
 
         def log(step: int, values: Mapping[str, float]) -> None:
-            summary = {"value": [{"tag": tag, "simple_value": value} for tag, value in values.items()]}
-            records.write(Event(wall_time=time.time(), step=step, summary=summary).SerializeToString())
-            file.flush()
+            _check_room(folder)
+            for name, value in values.items():
+                writer.add_scalar(name, value, step)
+            writer.flush()
 
         yield log

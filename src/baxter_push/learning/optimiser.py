@@ -9,85 +9,140 @@ import torch
 from torch import Tensor
 
 from baxter_push.errors import InputError
+from baxter_push.learning.determinism import deterministic_convolutions
 from baxter_push.learning.settings import OptimiserSettings
-from baxter_push.memory import keep_freed_memory
 
-_WARM_UP = 0.02
+# The annealed rate, as a share of the set one: it rises, holds, and falls in a straight line.
+_FIRST_SCALE = 0.05
+_WARM_UP = 0.02  # The share of training over which it rises.
+_DECAY_SLOPE = 1.3
+_DECAY_END = 1.005  # Just past the end of training, so that the last steps still count.
+
+# The Muon optimiser (Jordan et al.).
 _MOMENTUM = 0.95
-_SMALLEST_MATRIX = 20
+_SMALLEST_MATRIX = 20  # Rows and columns. Narrower layers, such as the last, are left to Adam.
+_NEWTON_SCHULZ_STEPS = 4
+_NEWTON_SCHULZ_COEFFICIENTS = (3.4445, -4.775, 2.0315)  # Of x, x^3 and x^5.
+_EPSILON = 1e-7
+
+_BFLOAT16_CAPABILITY = 8  # CUDA's major version of the first GPUs that have it.
 
 
 def choose_device(name: str) -> torch.device:
+    """The device to train on.
+
+    Args:
+        name: "cpu", "cuda", or "auto" for a GPU if there is one.
+
+    Raises:
+        InputError: If "cuda" is asked for and there is no GPU.
+    """
     if name == "cuda" and not torch.cuda.is_available():
         raise InputError("device is cuda, but torch sees no GPU")
     if name == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
-    torch.backends.cudnn.deterministic = True
     return torch.device("cuda")
 
 
 def _has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware has it; emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.get_device_capability(device)[0] >= 8
+        major, _ = torch.cuda.get_device_capability(device)
+        return major >= _BFLOAT16_CAPABILITY
     return "_bf16" in Path("/proc/cpuinfo").read_text()
 
 
+def _annealed_scale(progress: float) -> float:
+    rising = _FIRST_SCALE + progress / _WARM_UP
+    falling = _DECAY_SLOPE * (_DECAY_END - progress)
+    return min(rising, 1.0, falling)
+
+
 def _orthogonalised(matrix: Tensor) -> Tensor:
-    """Bring every singular value near 1, by the Newton-Schulz iteration of the Muon optimiser (Jordan et al.)."""
-    tall = matrix.shape[0] > matrix.shape[1]
-    x = matrix.T if tall else matrix
-    x = x / (x.norm() + 1e-7)
-    for _ in range(4):
+    """Bring every singular value near 1, by Muon's Newton-Schulz iteration."""
+    rows, columns = matrix.shape
+    if rows > columns:
+        return _orthogonalised(matrix.T).T
+    linear, cubic, quintic = _NEWTON_SCHULZ_COEFFICIENTS
+    x = matrix / (matrix.norm() + _EPSILON)
+    for _ in range(_NEWTON_SCHULZ_STEPS):
         gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
-    return x.T if tall else x
+        higher_terms = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
+        x = torch.addmm(x, higher_terms, x, beta=linear)
+    return x
 
 
 class Optimiser:
-    """Adam or, with ``matrix_rate``, orthogonalised momentum for the hidden layers and Adam for the rest."""
+    """Adam or, with ``matrix_rate``, orthogonalised momentum (Muon) for the hidden layers and Adam for the rest.
+
+    Args:
+        parameters: Those to train, all on one device.
+        settings: The rates, their schedule and the precision.
+        weight_decay: Adam's.
+    """
 
     def __init__(self, parameters: Iterable[Tensor], settings: OptimiserSettings, weight_decay: float = 0.0) -> None:
-        keep_freed_memory()
-        self._settings, self._parameters = settings, list(parameters)
-        device = self._parameters[0].device
-        self._device = device.type
-        self._dtype = torch.bfloat16 if settings.bfloat16 and _has_bfloat16(device) else torch.float32
-        self._matrices = [p for p in self._parameters if self._is_matrix(p)]
-        self._momenta = [torch.zeros_like(p) for p in self._matrices]
-        others = [p for p in self._parameters if not self._is_matrix(p)]
-        self._adam = torch.optim.Adam(others, settings.rate, weight_decay=weight_decay, fused=True)
+        self._settings = settings
+        self._parameters = list(parameters)
+        self._device = self._parameters[0].device
+        self._dtype = torch.float32
+        if settings.bfloat16 and _has_bfloat16(self._device):
+            self._dtype = torch.bfloat16
+        self._matrices = [parameter for parameter in self._parameters if self._is_matrix(parameter)]
+        self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
+        others = [parameter for parameter in self._parameters if not self._is_matrix(parameter)]
+        self._adam = torch.optim.Adam([{"params": others}], settings.rate, weight_decay=weight_decay, fused=True)
 
     def _is_matrix(self, parameter: Tensor) -> bool:
-        sides = len(parameter), parameter[0].numel()
-        return self._settings.matrix_rate > 0 and min(sides) >= _SMALLEST_MATRIX
+        if self._settings.matrix_rate == 0 or parameter.ndim < 2:
+            return False
+        rows = len(parameter)
+        columns = parameter[0].numel()
+        return min(rows, columns) >= _SMALLEST_MATRIX
 
     def precision(self) -> torch.autocast:
         """The context for forward passes."""
-        return torch.autocast(self._device, torch.bfloat16, enabled=self._dtype == torch.bfloat16)
+        return torch.autocast(self._device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16)
 
     def step(self, loss: Tensor, progress: float) -> None:
-        """``progress`` runs from 0 to 1 over the whole of training."""
-        settings = self._settings
-        scale = min(0.05 + progress / _WARM_UP, 1.0, 1.3 * (1.005 - progress)) if settings.anneal else 1.0
+        """Take one step down the gradient.
+
+        Args:
+            loss: A scalar.
+            progress: From 0 to 1 over the whole of training.
+        """
+        scale = _annealed_scale(progress) if self._settings.anneal else 1.0
         for parameter in self._parameters:
             parameter.grad = None
-        loss.backward()
-        self._adam.param_groups[0]["lr"] = settings.rate * scale
+        with deterministic_convolutions():
+            loss.backward()
+        self._adam.param_groups[0]["lr"] = self._settings.rate * scale
         self._adam.step()
-        with torch.no_grad():
-            for matrix, momentum in zip(self._matrices, self._momenta):
-                if matrix.grad is not None:
-                    momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-                    direction = _orthogonalised(matrix.grad.lerp_(momentum, _MOMENTUM).flatten(1).to(self._dtype))
-                    matrix.add_(direction.reshape(matrix.shape), alpha=-settings.matrix_rate * scale)
+        self._step_matrices(self._settings.matrix_rate * scale)
+
+    @torch.no_grad()
+    def _step_matrices(self, rate: float) -> None:
+        for matrix, momentum in zip(self._matrices, self._momenta):
+            if matrix.grad is None:
+                continue
+            momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
+            nesterov = matrix.grad.lerp_(momentum, _MOMENTUM)
+            direction = _orthogonalised(nesterov.flatten(1).to(self._dtype))
+            matrix.add_(direction.reshape(matrix.shape), alpha=-rate)
 
     def state_dict(self) -> dict[str, Any]:
-        adam = {str(index): state for index, state in self._adam.state_dict()["state"].items()}
-        return {"adam": adam, "momenta": {str(index): value for index, value in enumerate(self._momenta)}}
+        """Adam's moments and Muon's momenta, by each parameter's index as text."""
+        adam = {str(index): moments for index, moments in self._adam.state_dict()["state"].items()}
+        momenta = {str(index): momentum for index, momentum in enumerate(self._momenta)}
+        return {"adam": adam, "momenta": momenta}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        adam = {int(index): value for index, value in state["adam"].items()}
+        """Go on from a checkpoint.
+
+        Args:
+            state: What ``state_dict`` returned.
+        """
+        adam = {int(index): moments for index, moments in state["adam"].items()}
         self._adam.load_state_dict({**self._adam.state_dict(), "state": adam})
         for parameter, moments in self._adam.state.items():
             for name in ("exp_avg", "exp_avg_sq"):  # The fused step needs the parameter's own memory layout.

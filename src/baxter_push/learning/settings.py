@@ -12,64 +12,88 @@ from baxter_push.sim.settings import WorldSettings
 
 
 class Curation(Settings):
-    """Algorithm 2."""
+    """Which episodes the replay keeps, so that it holds both successes and failures (the paper's Algorithm 2)."""
 
-    enabled: bool = True
+    enabled: bool = Field(default=True, description="Curate; otherwise every episode is kept")
     balance: Tuple[Share, Share] = Field(
-        default=(0.3, 0.7), description="The wanted share of experience from successes"
+        default=(0.3, 0.7), description="The wanted share of experience from successes, as [low, high]"
     )
-    keep: Share = Field(default=0.1, description="P_store for the kind of episode that there is too much of")
+    keep: Share = Field(
+        default=0.1, description="P_store: the chance of keeping the kind of episode that there is too much of"
+    )
 
 
 class Exploration(Settings):
-    """Section 4.2.2 and Eq. 13-16."""
+    """When the learner explores, and how it keeps clear of obstacles then (the paper's Section 4.2.2, Eq. 13-16)."""
 
     field: bool = Field(default=True, description="Sample by the potential field; otherwise uniformly")
-    sigma: Length = 0.04
-    skew: float = 0.75
+    sigma: Length = Field(default=0.04, description="The width of each obstacle's potential, in metres")
+    skew: float = Field(default=0.75, description="The skew of each obstacle's potential along y; 0 is symmetric")
     gain: NonNegativeFloat = Field(
-        default=0.001, description="In cubic metres, as the slope of a density is per cubic metre"
+        default=0.001, description="How strongly the field's slope sways the choice of action, in cubic metres"
     )
-    episodes: CountSpan = Field(default=(200, 5000), description="K1 and K2: exploitation rises linearly between them")
+    episodes: CountSpan = Field(
+        default=(200, 5000), description="K1 and K2, in episodes: exploitation rises linearly between them"
+    )
     floor: Share = Field(default=0.0, description="The share of exploration that is left after K2")
 
 
 class OptimiserSettings(Settings):
-    rate: PositiveFloat = 1e-4
+    """Gradient descent."""
+
+    rate: PositiveFloat = Field(default=1e-4, description="Adam's learning rate")
     anneal: bool = Field(default=False, description="Warm the rate up, then let it fall to nothing")
     matrix_rate: NonNegativeFloat = Field(
-        default=0.0, description="If set, hidden layers take orthogonalised steps this big"
+        default=0.0, description="If set, hidden layers take orthogonalised steps (Muon) this big, and not Adam's"
     )
-    batch: int = Field(default=32, gt=0, le=8192)
+    batch: int = Field(default=32, gt=0, le=8192, description="Samples in each update")
     bfloat16: bool = Field(default=True, description="Compute in it where the hardware can; otherwise in float32")
 
 
 class QLearning(Settings):
-    observe: Literal["pixels", "state"] = "pixels"
-    steps: PositiveInt = 600_000
-    environments: int = Field(default=16, gt=0, le=4096)
+    """Deep Q-learning, the first stage of training."""
+
+    observe: Literal["pixels", "state"] = Field(
+        default="pixels", description="Learn from pictures, or from the ground truth to make a teacher"
+    )
+    steps: PositiveInt = Field(default=600_000, description="Transitions to learn from, over all environments")
+    environments: int = Field(
+        default=16, gt=0, le=4096, description="Episodes that run at once in the built-in simulator"
+    )
     updates_per_step: PositiveFloat = Field(default=0.25, description="Gradient steps for each transition")
-    replay: PositiveInt = 200_000
-    discount: float = Field(default=0.99, gt=0, le=1)
-    return_steps: int = Field(default=1, gt=0, le=64)
+    replay: PositiveInt = Field(default=200_000, description="The replay's size, in transitions")
+    discount: float = Field(default=0.99, gt=0, le=1, description="The weight of a reward that comes one step later")
+    return_steps: int = Field(default=1, gt=0, le=64, description="Steps of reward in each n-step return")
     cut_returns: bool = Field(default=False, description="End each return before an exploring action")
     double: bool = Field(
         default=False, description="The primary network picks the action that the target network values"
     )
-    target_rate: float = Field(default=1e-3, gt=0, le=1)
-    target_follows: Literal["update", "episode"] = Field(default="update", description="When Eq. 12 is applied")
-    sight_weight: NonNegativeFloat = Field(default=0.0, description="From pixels: the weight of the eye's own loss")
+    target_rate: float = Field(
+        default=1e-3, gt=0, le=1, description="The share of the way that the target network moves to the primary"
+    )
+    target_follows: Literal["update", "episode"] = Field(
+        default="update", description="After which the target network moves (Eq. 12)"
+    )
+    sight_weight: NonNegativeFloat = Field(
+        default=0.0, description="From pixels: the weight of the keypoint encoder's loss against the ground truth"
+    )
     optimiser: OptimiserSettings = OptimiserSettings()
     curation: Curation = Curation()
     exploration: Exploration = Exploration()
 
 
 class Distillation(Settings):
-    updates: NonNegativeInt = 1500
-    temperature: PositiveFloat = 0.05
-    imitation_weight: NonNegativeFloat = 1.0
+    """Teaching the pixel network from a teacher, and its keypoint encoder from the ground truth."""
+
+    updates: NonNegativeInt = Field(default=1500, description="Gradient steps; 0 leaves the stage out")
+    temperature: PositiveFloat = Field(
+        default=0.05, description="In units of Q: it softens the teacher's choice, and a larger regret is a mistake"
+    )
+    imitation_weight: NonNegativeFloat = Field(
+        default=1.0, description="The weight of matching the teacher; at 0 only the keypoint encoder learns"
+    )
     hard_share: float = Field(
-        default=0.25, ge=0, le=0.9, description="Of each batch, from scenes that went wrong before"
+        default=0.25, ge=0, le=0.9, description="The share of each batch from scenes that went wrong before"
     )
     optimiser: OptimiserSettings = OptimiserSettings(rate=3e-3, anneal=True, matrix_rate=0.01, batch=64)
 
@@ -77,31 +101,39 @@ class Distillation(Settings):
 class Practice(Settings):
     """Sections laid over the task's own while training, and never while scoring."""
 
-    scenes: dict = {}
-    rules: dict = {}
-    physics: dict = {}
-    disturbances: dict = {}
-    look: dict = {}
+    scenes: dict = Field(default={}, description="Keys of the scenes section")
+    rules: dict = Field(default={}, description="Keys of the rules section")
+    physics: dict = Field(default={}, description="Keys of the physics section")
+    disturbances: dict = Field(default={}, description="Keys of the disturbances section")
+    look: dict = Field(default={}, description="Keys of the look section")
 
 
 class TrainingSettings(WorldSettings):
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """All that a training run depends on."""
+
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Of every random choice")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        default="auto", description="Where networks are trained; auto is a GPU if torch sees one"
+    )
     network: Architecture = Architecture()
     practice: Practice = Practice()
     dqn: QLearning = QLearning()
     distillation: Distillation = Distillation()
-    validation_episodes: int = Field(default=300, gt=0, le=100_000, description="For each point of the curves")
-    validations: int = Field(default=6, gt=0, le=1000, description="Points on each stage's curve")
-    score_episodes: int = Field(default=1000, gt=0, le=100_000)
+    validation_episodes: int = Field(
+        default=300, gt=0, le=100_000, description="Episodes for each point of the validation curve"
+    )
+    validations: int = Field(default=6, gt=0, le=1000, description="Points on each stage's validation curve")
+    score_episodes: int = Field(default=1000, gt=0, le=100_000, description="Episodes in a finished run's score")
 
     @property
     def world(self) -> WorldSettings:
         """What policies are scored in."""
-        return WorldSettings(**{name: getattr(self, name) for name in WorldSettings.model_fields})
+        sections = {name: getattr(self, name) for name in WorldSettings.model_fields}
+        return WorldSettings(**sections)
 
     @property
     def practice_world(self) -> WorldSettings:
+        """What policies are trained in."""
         return self.world.overlaid(self.practice.model_dump(), "practice")
 
     @model_validator(mode="after")

@@ -2,43 +2,92 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
-import os
-import platform
-import re
 import sys
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Callable, Iterator
 
 import numpy as np
-import torch
-from tqdm import tqdm
 
+from baxter_push.cell.interface import SimulatedCell
+from baxter_push.config import Config, load_config
 from baxter_push.envs.cell_world import CellWorld
-from baxter_push.envs.rollout import Played
 from baxter_push.errors import InputError
-from baxter_push.evaluation.drawing import write_gif
-from baxter_push.evaluation.episodes import Recording, play_policy, scoring_scenes
 from baxter_push.evaluation.scores import Score
-from baxter_push.files import sole_writer, write_atomically
+from baxter_push.files import sole_writer
+from baxter_push.learning.determinism import seeded
+from baxter_push.learning.own_network import NetworkMaker
+from baxter_push.learning.progress import Listener, Progress, progress_bar
 from baxter_push.learning.recipe import Recipe, WorldMaker
-from baxter_push.learning.run import CHECKPOINT_FILE, POLICY_FILE, Progress, Run
+from baxter_push.learning.results import SCORE_FILE, finish, hardware, is_finished
+from baxter_push.learning.run import Run
+from baxter_push.learning.run_inputs import name_inputs
 from baxter_push.learning.settings import TrainingSettings
-from baxter_push.plots import plot_files, training_curves
 from baxter_push.policy.policy import Policy
-from baxter_push.task.rules import Outcome, Rules
+from baxter_push.policy.view import View, Warp, warped
+from baxter_push.shipped import policy_file
+from baxter_push.sim.settings import WorldSettings
+from baxter_push.task.pushing import RewardFunction
 
-SCORE_FILE = "score.json"
-_FILMS = 3
+__all__ = ["SCORE_FILE", "complete", "hardware", "open_run", "train"]
 
 
-def hardware(device: str = "cpu") -> str:
-    name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    cores = len(os.sched_getaffinity(0))
-    processor = f"{cores} core{'s' * (cores > 1)} of {name[1] if name else platform.machine()}"
-    return f"{torch.cuda.get_device_name()}, {processor}" if device == "cuda" else processor
+def train(
+    out: str | Path,
+    config: Config | None = None,
+    *,
+    policy: str | Path | None = None,
+    network: NetworkMaker | None = None,
+    reward: RewardFunction | None = None,
+    progress: Listener | None = None,
+    cell: SimulatedCell | None = None,
+    cell_name: str = "gazebo",
+    command: str = "baxter_push.train()",
+    on_start: Callable[[Run], object] | None = None,
+) -> Score | None:
+    """Train a policy and score it, as ``baxter-push train`` does.
+
+    The folder gets ``policy.safetensors``, ``score.json``, ``config.yaml``, a GIF and the curves. Until then it holds
+    a checkpoint, and the same call resumes from it. Ctrl-C ends the round of work, saves, and raises
+    ``KeyboardInterrupt``. For that the rounds, and so ``network`` and ``reward``, run in a worker thread.
+
+    Args:
+        out: The run's folder. A finished run there is never overwritten.
+        config: From ``load_config``. By default the ``fast`` recipe or, with ``network``, the ``paper`` recipe.
+        policy: A policy file to start from, or "paper" for the paper recipe's. By default the weights are random.
+        network: A class or function that takes no arguments and makes your own ``torch.nn.Module``, from RGB uint8
+            pictures (n, 128, 128, 3) to float32 Q-values (n, 5). The configured DQN trains it from pixels with no
+            labels, so the ``distillation`` section and a recipe's ``network`` section do not apply. In place of
+            ``policy.safetensors`` the run leaves ``policy.onnx`` and the state dict as ``weights.safetensors``.
+        reward: Your own ``reward(before, after, outcome)``, as the environment takes it, in place of the ``reward``
+            section. Like ``network``, it is recorded by its qualified name, and the run resumes under no other.
+        progress: Is called with a ``Progress`` after each round of work, about once a second.
+        cell: A simulated cell to learn and be scored in, through its camera. By default, the built-in simulator.
+        cell_name: What the checkpoint and ``score.json`` call ``cell``, if one is given.
+        command: How the run was started, which the policy records.
+        on_start: Is handed the ``Run`` before any work. Its ``stop`` and ``snapshot`` serve other threads.
+
+    Returns:
+        The score, or None if ``Run.stop`` was called first.
+
+    Raises:
+        InputError: Before any work, if the folder holds a finished run or a different one, or an argument is unusable.
+    """
+    if config is None:
+        config = load_config(recipe="fast" if network is None else "paper", in_cell=cell is not None)
+    if not isinstance(config, TrainingSettings):
+        raise InputError(f"config must come from load_config, got a {type(config).__name__}")
+    start = None if policy is None else policy_file(Path(policy))
+    make_world = None
+    simulator = "builtin"
+    if cell is not None:
+        make_world = _world_maker(cell, _load(start, config), reward)
+        simulator = cell_name
+    with open_run(config, Path(out), command, start, simulator, make_world, network=network, reward=reward) as run:
+        if on_start is not None:
+            on_start(run)
+        return complete(run, progress)
 
 
 @contextmanager
@@ -49,71 +98,70 @@ def open_run(
     start: Path | None = None,
     cell: str = "builtin",
     make_world: WorldMaker | None = None,
+    *,
+    network: NetworkMaker | None = None,
+    reward: RewardFunction | None = None,
 ) -> Iterator[Run]:
-    """A new run in ``folder``, or the unfinished one that is there."""
+    """Hold a folder against other processes, and give a new run there or the unfinished one that it holds.
+
+    Args:
+        settings: The run's.
+        folder: It is made if need be.
+        command: How the run was started.
+        start: The policy file to start from, if any.
+        cell: The simulator's name.
+        make_world: Makes the cell's world to learn in, or None for the built-in simulator.
+        network: Makes the user's own network, as in ``train``.
+        reward: The user's own reward, as in ``train``.
+    """
+    if network is not None and start is not None:
+        raise InputError("policy holds the weights of one of our networks, so it cannot start your own: leave it out")
     with sole_writer(folder):
-        if (folder / POLICY_FILE).exists():
+        if is_finished(folder):
             raise InputError(f"{folder} holds a finished run, which is never overwritten; choose another folder")
-        policy = Policy.load(start, settings.task) if start else None
-        digest = hashlib.sha256(start.read_bytes()).hexdigest()[:12] if start else "none"
-        yield Run(Recipe(settings, policy, make_world), folder, command, {"cell": cell, "starting policy": digest})
+        recipe = Recipe(settings, _load(start, settings), make_world, make_network=network, reward=reward)
+        yield Run(recipe, folder, command, name_inputs(cell, start, network, reward))
 
 
-def complete(run: Run, listener: Callable[[Progress], None] | None = None) -> Score | None:
-    """Train under a progress bar, then score. Return None if the run was stopped first."""
+def complete(run: Run, listener: Listener | None = None) -> Score | None:
+    """Train under a progress bar, then score.
+
+    Args:
+        run: From ``open_run``.
+        listener: Is called after each round of work.
+
+    Returns:
+        The score, or None if the run was stopped first.
+    """
     if run.resumed:
         print(f"Resuming the run in {run.folder}", file=sys.stderr)
-    shape = "{desc} {percentage:3.0f}%|{bar}| {postfix}"
-    with tqdm(total=1, bar_format=shape, mininterval=0.5 if sys.stderr.isatty() else 15, miniters=0) as bar:
+    with progress_bar() as show:
 
         def report(progress: Progress) -> None:
-            bar.set_description_str(progress.stage, refresh=False)
-            bar.set_postfix_str(
-                f"{progress.episodes} episodes, success {progress.success:.0%}, loss {progress.loss:.3f}, "
-                f"{tqdm.format_interval(progress.seconds_left)} left",
-                refresh=False,
-            )
-            bar.n = bar.last_print_n = progress.done / progress.total
-            bar.update(0)
-            if listener:
+            show(progress)
+            if listener is not None:
                 listener(progress)
 
         finished = run.work(report)
-    return _finish(run) if finished else None
+    return finish(run) if finished else None
 
 
-def _play_in_cell(world: CellWorld, policy: Policy, scenes: np.ndarray, rules: Rules) -> tuple[Played, list[Recording]]:
-    films = [Recording([], [], "") for _ in scenes[:_FILMS]]
-
-    def record(episodes: np.ndarray, pictures: np.ndarray, q: np.ndarray) -> None:
-        if episodes[0] < len(films):
-            films[episodes[0]].pictures.append(pictures[0])
-            films[episodes[0]].q.append(q[0])
-
-    played = world.play(policy.q_values, scenes, rules, record)
-    return played, [film._replace(outcome=Outcome(outcome).label) for film, outcome in zip(films, played.outcomes)]
+def _load(start: Path | None, settings: TrainingSettings) -> Policy | None:
+    if start is None:
+        return None
+    with seeded(settings.seed):  # Making the network draws weights, which the file's then replace.
+        return Policy.load(start, settings.task)
 
 
-def _finish(run: Run) -> Score:
-    """The policy is written last: its presence is what marks a run as finished."""
-    settings, folder = run.recipe.settings, run.folder
-    policy = run.recipe.policy(run.command)
-    assert policy
-    unwarped = Policy(policy.network, policy.info.model_copy(update={"view": None}))
-    scenes = scoring_scenes(settings.score_episodes, settings.world, settings.seed)
-    if run.recipe.cell_world:
-        played, films = _play_in_cell(run.recipe.cell_world, unwarped, scenes, settings.rules)
-    else:
-        played, films = play_policy(unwarped, scenes, settings.world, settings.seed, range(min(_FILMS, len(scenes))))
-    score = Score.of(played.outcomes, played.actions)
-    facts = {"training_seconds": round(run.seconds), "hardware": hardware(run.recipe.stages[0].device.type)}
-    facts["cell"] = run.inputs["cell"]
-    write_gif(folder / "demo.gif", films)
-    for name, content in plot_files("curves", training_curves(run.history), run.history).items():
-        write_atomically(folder / name, content)
-    write_atomically(folder / "config.yaml", settings.to_yaml())
-    write_atomically(folder / SCORE_FILE, json.dumps({**score._asdict(), **facts}, indent=2))
-    policy.info = policy.info.model_copy(update={"notes": {"hardware": facts["hardware"]}})
-    policy.save(folder / POLICY_FILE)
-    (folder / CHECKPOINT_FILE).unlink()
-    return score
+def _world_maker(cell: SimulatedCell, start: Policy | None, reward: RewardFunction | None) -> WorldMaker:
+    """The cell is seen through the starting policy's fitted view, or else through its camera's middle square."""
+    height, width, _ = cell.picture().shape
+    view = View.centred(width, height)
+    if start is not None and start.info.view is not None:
+        view = start.info.view
+    align = partial(warped, Warp(view))
+
+    def make_world(settings: WorldSettings, rng: np.random.Generator) -> CellWorld:
+        return CellWorld(cell, align, settings, rng, reward=reward)
+
+    return make_world

@@ -9,44 +9,113 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from baxter_push.policy.description import KEYPOINTS, PROBES
+from baxter_push.policy.description import KEYPOINTS, POSITIONS, PROBES
 from baxter_push.task import camera
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 
-STRIDE = 4
-_MARGIN = 0.035  # Of table round the work-surface.
-_OFFSET_SCALE = 0.02
-_FOCUS = 0.04
+STRIDE = 4  # A patch's side, in pixels.
+_COARSE_STRIDE = 2 * STRIDE  # The same on the coarse map. The crop is a whole number of these.
+_MARGIN = 0.035  # Metres of table round the work-surface.
+_FOCUS = 0.04  # Metres: a vote this near to a keypoint agrees with it.
+
+# Levels of 0 to 255 become inputs of about -2 to 2.
+_LEVEL_SCALE = 1 / 64
+_LEVEL_OFFSET = 1.75
+
+# The last convolution's channels: a heat map and two offsets for each keypoint, the closeness, and some spare.
+_MAP_CHANNELS = 16
+_CLOSENESS_UPSCALE = 2  # The closeness map has this many squares along each side of a patch.
+_USED_CHANNELS = (len(KEYPOINTS), POSITIONS, _CLOSENESS_UPSCALE**2)
+_HEAT_SCALE = 4
+_OFFSET_SCALE = 0.02  # Metres.
+_VOTE_SHARPNESS = 2  # Votes are weighed by this power of the heat map's probabilities.
 
 
 class Encoding(NamedTuple):
+    """What the encoder reads off a batch of n pictures. Positions are in metres, in the table frame."""
+
     description: Tensor  # (n, DESCRIPTION_SIZE)
-    logits: Tensor  # (n, keypoints, cells + 1): where each keypoint is; the last means nowhere.
-    votes: Tensor  # (n, keypoints, 2, cells): each cell's estimate of its position.
+    logits: Tensor  # (n, keypoints, patches + 1): where each keypoint is; the last means nowhere.
+    votes: Tensor  # (n, keypoints, 2, patches): each patch's estimate of its position.
 
     @property
     def positions(self) -> Tensor:
-        """Shape (n, keypoints, 2)."""
-        return self.description[:, : 2 * len(KEYPOINTS)].reshape(-1, len(KEYPOINTS), 2)
+        """Of the tool, the cube and the target, shape (n, keypoints, 2)."""
+        return self.description[:, :POSITIONS].reshape(-1, len(KEYPOINTS), 2)
 
     def certainty(self) -> Tensor:
-        """The least, over the keypoints, of the probability that it is where it was put."""
-        near = (self.votes - self.positions[..., None]).square().sum(2) < _FOCUS**2
-        return (self.logits.softmax(2)[..., :-1] * near).sum(2).amin(1)
+        """The least, over the keypoints, of the probability that it is where it was put. Shape (n,)."""
+        agreeing = (self.votes - self.positions[..., None]).square().sum(2) < _FOCUS**2
+        patch_probabilities = self.logits.softmax(2)[..., :-1]
+        return (patch_probabilities * agreeing).sum(2).amin(1)
 
 
 def as_channels(pictures: Tensor) -> Tensor:
-    """From levels of 0 to 255, channels last, to a convolution's input."""
-    return pictures.to(torch.float32, copy=True).mul_(1 / 64).sub_(1.75).permute(0, 3, 1, 2)
+    """A convolution's input, shape (n, 3, height, width).
+
+    Args:
+        pictures: Levels of 0 to 255, shape (n, height, width, 3).
+    """
+    levels = pictures.to(torch.float32, copy=True)
+    return levels.mul_(_LEVEL_SCALE).sub_(_LEVEL_OFFSET).permute(0, 3, 1, 2)
+
+
+class _Crop(NamedTuple):
+    """A rectangle of pixels. As in a slice, the right and bottom are just outside it."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    def patch_centres(self) -> np.ndarray:
+        """Each patch's (column, row), row by row."""
+        middle = (STRIDE - 1) / 2
+        columns = np.arange(self.left, self.right, STRIDE) + middle
+        rows = np.arange(self.top, self.bottom, STRIDE) + middle
+        return np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
+
+    def pixels_to_grid(self) -> np.ndarray:
+        """The homography to ``grid_sample``'s coordinates, in which the crop runs from -1 to 1."""
+        half_width = (self.right - self.left) / 2
+        half_height = (self.bottom - self.top) / 2
+        column = (self.right + self.left - 1) / 2
+        row = (self.bottom + self.top - 1) / 2
+        return np.array(
+            [
+                [1 / half_width, 0, -column / half_width],
+                [0, 1 / half_height, -row / half_height],
+                [0, 0, 1],
+            ]
+        )
+
+
+def _crop_to_surface(geometry: Geometry, plane_to_pixels: np.ndarray) -> _Crop:
+    xs = np.add(geometry.surface_x, (-_MARGIN, _MARGIN))
+    ys = np.add(geometry.surface_y, (-_MARGIN, _MARGIN))
+    corners = np.array([(x, y) for x in xs for y in ys])
+    pixels = camera.transform(plane_to_pixels, corners).clip(0, PICTURE_SIZE)
+    edges = np.concatenate([pixels.min(0), pixels.max(0)])
+    aligned_edges = np.round(edges / _COARSE_STRIDE).astype(int) * _COARSE_STRIDE
+    return _Crop(*aligned_edges.tolist())
 
 
 class KeypointEncoder(nn.Module):
-    """Each cell of a quarter-size map votes for the keypoints; a closeness map is read at the probes round the tool.
+    """From pictures (n, 128, 128, 3) to an ``Encoding``.
 
-    It looks only at the part of the picture that shows the work-surface.
+    Each patch of 4x4 pixels votes for the keypoints, and a closeness map is read at the probes round the tool. It
+    looks only at the part of the picture that shows the work-surface.
+
+    Args:
+        geometry: The task's, whose camera says where on the table each patch is.
+        width: The channels of its convolutions.
+
+    Attributes:
+        patch_centres: Where each patch is at each keypoint's height, in metres, shape (keypoints, 2, patches).
+        unlabelled: Set it to let the Q-values' loss move the keypoints, when nothing else will.
     """
 
-    cells: Tensor
+    patch_centres: Tensor
     to_grid: Tensor
     probes: Tensor
 
@@ -57,31 +126,37 @@ class KeypointEncoder(nn.Module):
         self.down = nn.Conv2d(width, width, 3, 2, padding=1)
         self.coarse = nn.Conv2d(width, width, 3, padding=1)
         self.mix = nn.Conv2d(width, width, 3, padding=1)
-        self.maps = nn.Conv2d(width, 16, 1)
+        self.maps = nn.Conv2d(width, _MAP_CHANNELS, 1)
         self.nowhere = nn.Parameter(torch.zeros(len(KEYPOINTS), 1))
-        self.unlabelled = False  # Set it to let the Q-values' loss move the keypoints, when nothing else will.
-        self._lay_out(geometry)
+        self.unlabelled = False
 
-    def _lay_out(self, geometry: Geometry) -> None:
         projection = camera.projection_of(geometry.camera)
-        raised, flat = (camera.plane_to_pixels(projection, height) for height in (geometry.cube / 2, 0.0))
-        xs, ys = np.add([geometry.surface_x, geometry.surface_y], (-_MARGIN, _MARGIN))
-        pixels = camera.transform(raised, np.array([(x, y) for x in xs for y in ys])).clip(0, PICTURE_SIZE)
-        block = 2 * STRIDE
-        low, high = (np.round(edge / block).astype(int) * block for edge in (pixels.min(0), pixels.max(0)))
-        self._columns, self._rows = (slice(int(a), int(b)) for a, b in zip(low, high))
-        columns, rows = (np.arange(a, b, STRIDE) + (STRIDE - 1) / 2 for a, b in zip(low, high))
-        centres = np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
-        cells = camera.transform(np.linalg.inv([raised, raised, flat]), centres)
-        (half_x, half_y), (x, y) = (high - low) / 2, (high + low - 1) / 2
-        to_grid = np.array([[1 / half_x, 0, -x / half_x], [0, 1 / half_y, -y / half_y], [0, 0, 1]]) @ raised
-        for name, value in (("cells", cells.transpose(0, 2, 1)), ("to_grid", to_grid.T), ("probes", PROBES)):
-            self.register_buffer(name, torch.tensor(value, dtype=torch.float32).contiguous(), persistent=False)
+        cube_plane = camera.plane_to_pixels(projection, geometry.cube / 2)
+        table_plane = camera.plane_to_pixels(projection, 0.0)
+        keypoint_planes = [cube_plane, cube_plane, table_plane]  # The target is flat.
+        self._crop = _crop_to_surface(geometry, cube_plane)
+        patch_centres = camera.transform(np.linalg.inv(keypoint_planes), self._crop.patch_centres())
+        to_grid = self._crop.pixels_to_grid() @ cube_plane
+        self._register_constant("patch_centres", patch_centres.transpose(0, 2, 1))
+        self._register_constant("to_grid", to_grid.T)
+        self._register_constant("probes", PROBES)
+
+    def _register_constant(self, name: str, value: np.ndarray) -> None:
+        self.register_buffer(name, torch.tensor(value, dtype=torch.float32).contiguous(), persistent=False)
 
     def feature_maps(self, pictures: Tensor) -> Tensor:
-        x = self.fine(self.stem(as_channels(pictures[:, self._rows, self._columns])).relu_()).relu_()
-        context = self.coarse(self.down(x).relu_()).relu_()
-        return self.mix(x + F.interpolate(context, scale_factor=2.0)).relu_()
+        """The last hidden convolution's output, shape (n, width, rows of patches, columns of patches).
+
+        Args:
+            pictures: Levels of 0 to 255, shape (n, 128, 128, 3).
+        """
+        crop = self._crop
+        cropped = pictures[:, crop.top : crop.bottom, crop.left : crop.right]
+        patches = self.stem(as_channels(cropped)).relu_()
+        detail = self.fine(patches).relu_()
+        halved = self.down(detail).relu_()
+        context = self.coarse(halved).relu_()
+        return self.mix(detail + F.interpolate(context, scale_factor=2.0)).relu_()
 
     def forward(self, pictures: Tensor) -> Encoding:
         maps = self.maps(self.feature_maps(pictures))
@@ -89,13 +164,23 @@ class KeypointEncoder(nn.Module):
             return self._read(maps.to(torch.float32, memory_format=torch.contiguous_format))
 
     def _read(self, maps: Tensor) -> Encoding:
-        count = len(KEYPOINTS)
-        heat, offsets, closeness, _ = maps.split([count, 2 * count, 4, 12 - 3 * count], dim=1)
-        heat = 4 * heat.flatten(2)
-        votes = self.cells + _OFFSET_SCALE * offsets.reshape(-1, *self.cells.shape)
-        positions = ((2 * (heat if self.unlabelled else heat.detach())).softmax(2)[:, :, None] * votes).sum(3)
-        seen = (positions[:, :1].detach() + self.probes) @ self.to_grid[:2] + self.to_grid[2]
-        grid = (seen[..., :2] / seen[..., 2:])[:, None]
-        probed = F.grid_sample(F.pixel_shuffle(closeness, 2), grid, align_corners=False).flatten(1)
-        logits = torch.cat([heat, torch.zeros_like(heat[..., :1]) + 4 * self.nowhere], dim=2)
-        return Encoding(torch.cat([positions.flatten(1), probed], dim=1), logits, votes)
+        spare_channels = _MAP_CHANNELS - sum(_USED_CHANNELS)
+        heat, offsets, closeness, _ = maps.split([*_USED_CHANNELS, spare_channels], dim=1)
+        heat = _HEAT_SCALE * heat.flatten(2)
+        votes = self.patch_centres + _OFFSET_SCALE * offsets.reshape(-1, *self.patch_centres.shape)
+        voting_heat = heat if self.unlabelled else heat.detach()
+        vote_weights = (_VOTE_SHARPNESS * voting_heat).softmax(2)
+        positions = (vote_weights[:, :, None] * votes).sum(3)
+
+        probed = self._probe(closeness, tool=positions[:, :1].detach())
+        nowhere = torch.zeros_like(heat[..., :1]) + _HEAT_SCALE * self.nowhere
+        logits = torch.cat([heat, nowhere], dim=2)
+        description = torch.cat([positions.flatten(1), probed], dim=1)
+        return Encoding(description, logits, votes)
+
+    def _probe(self, closeness: Tensor, tool: Tensor) -> Tensor:
+        """Read the closeness channels at the probes round the tool, whose position has shape (n, 1, 2)."""
+        homogeneous = (tool + self.probes) @ self.to_grid[:2] + self.to_grid[2]
+        grid = (homogeneous[..., :2] / homogeneous[..., 2:])[:, None]
+        closeness_map = F.pixel_shuffle(closeness, _CLOSENESS_UPSCALE)
+        return F.grid_sample(closeness_map, grid, align_corners=False).flatten(1)

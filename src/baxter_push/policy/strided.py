@@ -60,5 +60,9 @@ class StridedConvolutions(nn.Module):
         return self.layers(pictures.float().permute(0, 3, 1, 2)).flatten(1)
 
     def feature_maps(self, pictures: Tensor) -> Tensor:
-        """The last convolution's output, shape (n, ``size``, 4, 4)."""
+        """The last convolution's output, shape (n, ``size``, 4, 4).
+
+        Args:
+            pictures: Levels of 0 to 255, shape (n, 128, 128, 3).
+        """
         return self.layers[:-_LAYERS_AFTER_LAST_MAP](pictures.float().permute(0, 3, 1, 2))

@@ -15,51 +15,86 @@ from baxter_push.settings import Settings
 from baxter_push.task import camera
 from baxter_push.task.geometry import PICTURE_SIZE
 
-MAX_PICTURE_SIDE = 8192
+MAX_PICTURE_SIDE = 8192  # Pixels.
 _Row = Tuple[float, float, float]
 _MOST_SAMPLES = 2  # Along each axis. Each sample is itself a blend of four pixels.
+_ASPECT_TOLERANCE = 0.01  # Relative: a camera's resolutions round its shape differently.
 
 
 class View(Settings):
     """A camera's picture size, and the homography from the network's pixels to that camera's."""
 
-    width: int = Field(gt=0, le=MAX_PICTURE_SIDE)
-    height: int = Field(gt=0, le=MAX_PICTURE_SIDE)
-    homography: Tuple[_Row, _Row, _Row]
+    width: int = Field(gt=0, le=MAX_PICTURE_SIDE, description="Of the camera's pictures, in pixels")
+    height: int = Field(gt=0, le=MAX_PICTURE_SIDE, description="Of the camera's pictures, in pixels")
+    homography: Tuple[_Row, _Row, _Row] = Field(description="From the network's (column, row, 1) to the camera's")
 
     @classmethod
     def centred(cls, width: int, height: int, share: float = 1.0) -> View:
-        """A square in the middle of a picture of this size, whose side is that ``share`` of the largest."""
+        """The view of a square in the middle of a picture.
+
+        Args:
+            width: The picture's, in pixels.
+            height: The picture's, in pixels.
+            share: The square's side, as a share of the largest that fits.
+        """
         scale = share * min(width, height) / PICTURE_SIZE
-        x, y = (np.array([width, height]) - 1 - scale * (PICTURE_SIZE - 1)) / 2
-        return cls(width=width, height=height, homography=((scale, 0, x), (0, scale, y), (0, 0, 1)))
+        span = scale * (PICTURE_SIZE - 1)
+        left = (width - 1 - span) / 2
+        top = (height - 1 - span) / 2
+        return cls(width=width, height=height, homography=((scale, 0, left), (0, scale, top), (0, 0, 1)))
 
     def fits(self, width: int, height: int) -> bool:
-        """Whether a picture could be this camera's, at any resolution."""
-        return math.isclose(width / height, self.width / self.height, rel_tol=0.01)
+        """Whether a picture could be this camera's, at any resolution.
+
+        Args:
+            width: The picture's, in pixels.
+            height: The picture's, in pixels.
+        """
+        return math.isclose(width / height, self.width / self.height, rel_tol=_ASPECT_TOLERANCE)
+
+
+def _samples_per_pixel(homography: np.ndarray) -> int:
+    """Along each axis: about as many as one of our pixels covers of the camera's, in the middle of the view."""
+    neighbours = PICTURE_SIZE / 2 + np.array([(0, 0), (1, 0), (0, 1)])
+    seen = camera.transform(homography, neighbours)
+    covered = np.linalg.norm(seen[1:] - seen[0], axis=1).max()
+    return int(np.clip(round(covered), 1, _MOST_SAMPLES))
 
 
 class Warp(nn.Module):
-    """Applies a View to pictures (n, height, width, 3), averaging several samples a pixel where it shrinks them."""
+    """From a camera's pictures (n, height, width, 3) to the network's (n, 128, 128, 3), as floats of the same levels.
+
+    Where it shrinks them, it averages several samples for each pixel.
+
+    Args:
+        view: The camera's.
+    """
 
     grid: Tensor
 
     def __init__(self, view: View) -> None:
         super().__init__()
-        homography, middle = np.array(view.homography), PICTURE_SIZE / 2
-        around = camera.transform(homography, middle + np.array([(0, 0), (1, 0), (0, 1)]))
-        self._samples = int(np.clip(round(np.linalg.norm(around[1:] - around[0], axis=1).max()), 1, _MOST_SAMPLES))
+        homography = np.array(view.homography)
+        self._samples = _samples_per_pixel(homography)
         steps = (np.arange(PICTURE_SIZE * self._samples) + 0.5) / self._samples - 0.5
-        source = camera.transform(homography, np.stack(np.meshgrid(steps, steps), axis=-1))
-        grid = (2 * source + 1) / (view.width, view.height) - 1
+        our_pixels = np.stack(np.meshgrid(steps, steps), axis=-1)
+        camera_pixels = camera.transform(homography, our_pixels)
+        grid = (2 * camera_pixels + 1) / (view.width, view.height) - 1  # From -1 to 1, so that any resolution will do.
         self.register_buffer("grid", torch.tensor(grid[None], dtype=torch.float32), persistent=False)
 
     def forward(self, pictures: Tensor) -> Tensor:
         grid = self.grid.expand(pictures.shape[0], -1, -1, -1)
-        sampled = F.grid_sample(pictures.permute(0, 3, 1, 2).float(), grid, padding_mode="border", align_corners=False)
+        channels_first = pictures.permute(0, 3, 1, 2).float()
+        sampled = F.grid_sample(channels_first, grid, padding_mode="border", align_corners=False)
         return F.avg_pool2d(sampled, self._samples).permute(0, 2, 3, 1)
 
 
 def warped(warp: nn.Module, pictures: np.ndarray) -> np.ndarray:
-    """A batch of uint8 pictures, warped."""
-    return warp(torch.from_numpy(pictures)).float().round().byte().contiguous().numpy()
+    """A batch of pictures as the network sees them: uint8, shape (n, 128, 128, 3).
+
+    Args:
+        warp: A ``Warp``, or the identity.
+        pictures: uint8, shape (n, height, width, 3).
+    """
+    levels = warp(torch.from_numpy(pictures)).float()
+    return levels.round().byte().contiguous().numpy()

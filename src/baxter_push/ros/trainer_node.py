@@ -13,83 +13,116 @@ import rospy
 from sensor_msgs.msg import Image
 from std_srvs.srv import Trigger, TriggerResponse
 
-from baxter_push.envs.cell_world import CellWorld
 from baxter_push.errors import InputError
-from baxter_push.learning.recipe import WorldMaker
-from baxter_push.learning.run import POLICY_FILE, Progress, Run
-from baxter_push.learning.training import complete, open_run
+from baxter_push.learning.progress import Progress
+from baxter_push.learning.run import POLICY_FILE, Run
+from baxter_push.learning.training import train
+from baxter_push.memory import keep_freed_memory
 from baxter_push.msg import TrainingProgress
-from baxter_push.policy.policy import Policy
-from baxter_push.policy.view import View, Warp, warped
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.messages import header, to_image
 from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
 
 SNAPSHOT_FILE = "snapshot.safetensors"
-_PUBLISH_SECONDS = 0.5
+_PUBLISH_SECONDS = 0.5  # Between messages, at least.
 
 
 class TrainerNode:
-    def __init__(self, run: Run) -> None:
-        self._run, self._published = run, 0.0
+    """Publishes a run's ``~progress`` and ``~preview``, and offers ``~save`` and ``~stop``."""
+
+    _run: Run
+
+    def __init__(self) -> None:
+        self._last_published = 0.0
         self._progress = rospy.Publisher("~progress", TrainingProgress, queue_size=1, latch=True)
         self._preview = rospy.Publisher("~preview", Image, queue_size=1)
+
+    def serve(self, run: Run) -> None:
+        """Offer the services, and stop the run on a signal or when the master goes.
+
+        Args:
+            run: It is about to start work.
+        """
+        self._run = run
         rospy.Service("~save", Trigger, self._save)
         rospy.Service("~stop", Trigger, self._stop)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: run.stop())
         leave_with_master(run.stop)
 
+    def report(self, progress: Progress) -> None:
+        """Publish the progress and, if anyone is looking, a picture.
+
+        Args:
+            progress: Of the run that is being served.
+        """
+        now = time.monotonic()
+        if now < self._last_published + _PUBLISH_SECONDS or rospy.is_shutdown():
+            return
+        self._last_published = now
+        stamped = header(rospy.Time.now(), "")
+        self._progress.publish(stamped, *progress)
+        if self._preview.get_num_connections():
+            self._preview.publish(to_image(self._run.recipe.preview(), stamped))
+
     def _save(self, _: Any) -> TriggerResponse:
         try:
-            return TriggerResponse(True, ", ".join(map(str, self._run.snapshot(SNAPSHOT_FILE))))
+            written = self._run.snapshot(SNAPSHOT_FILE)
         except OSError as error:
             return TriggerResponse(False, str(error))
+        return TriggerResponse(True, ", ".join(map(str, written)))
 
     def _stop(self, _: Any) -> TriggerResponse:
         self._run.stop()
         return TriggerResponse(True, "stopping; the same command resumes")
 
-    def report(self, progress: Progress) -> None:
-        if time.monotonic() > self._published + _PUBLISH_SECONDS and not rospy.is_shutdown():
-            self._published, head = time.monotonic(), header(rospy.Time.now(), "")
-            self._progress.publish(head, *progress)
-            if self._preview.get_num_connections():
-                self._preview.publish(to_image(self._run.recipe.preview(), head))
 
-
-def _cell_world(cell: CellClient, start: Path | None) -> WorldMaker:
-    view = Policy.load(start).info.view if start else None
-    height, width, _ = cell.picture().shape
-    warp = Warp(view or View.centred(width, height))
-    return lambda world, rng: CellWorld(cell, lambda pictures: warped(warp, pictures), world, rng)
+def _launch_command(cell_name: str, recipe: str, seed: int) -> str:
+    """The command that repeats this run, with its files' names but not their folders."""
+    words = ["roslaunch", "baxter_push", "train_sim.launch", f"cell:={cell_name}", f"recipe:={recipe}", f"seed:={seed}"]
+    changes = text_param("set")
+    if changes:
+        words.append(f"set:={changes}")
+    for name in ("policy", "config"):
+        path = path_param(name)
+        if path is not None:
+            words.append(f"{name}:={path.name}")
+    return shlex.join(words)
 
 
 def _run() -> None:
-    cell, start = text_param("cell", "builtin"), path_param("policy")
+    cell_name = text_param("cell", "builtin")
+    if cell_name not in ("builtin", "gazebo"):
+        raise InputError(f"training needs a simulator: cell is builtin or gazebo, not '{cell_name}'")
+    in_cell = cell_name != "builtin"
     recipe = text_param("recipe", "fast")
-    if cell not in ("builtin", "gazebo"):
-        raise InputError(f"training needs a simulator: cell is builtin or gazebo, not '{cell}'")
-    config = node_config(recipe, cell != "builtin", seed="seed")
-    folder = path_param("out") or Path(text_param("started_in", "."), "runs", f"{cell}-{recipe}-{config.seed}")
-    given = {"cell": cell, "recipe": recipe, "seed": config.seed, "set": text_param("set")}
-    given.update({name: path.name for name in ("policy", "config") if (path := path_param(name))})
-    command = shlex.join(
-        ["roslaunch", "baxter_push", "train_sim.launch", *(f"{k}:={v}" for k, v in given.items() if v != "")]
-    )
+    config = node_config(recipe, in_cell, seed="seed")
+    default_folder = Path(text_param("started_in", "."), "runs", f"{cell_name}-{recipe}-{config.seed}")
+    folder = path_param("out") or default_folder
+
+    node = TrainerNode()
     with contextlib.ExitStack() as stack:
-        make_world = None
-        if cell != "builtin":
-            client = CellClient(text_param("cell_namespace"), config.task)
-            stack.enter_context(client.reserved())
-            make_world = _cell_world(client, start)
-        run = stack.enter_context(open_run(config, folder, command, start, cell, make_world))
-        score = complete(run, TrainerNode(run).report)
-    print(
-        f"{score}\npolicy   {folder / POLICY_FILE}" if score else "Stopped and saved. The same command resumes.",
-        flush=True,
-    )
+        cell = None
+        if in_cell:
+            cell = CellClient(text_param("cell_namespace"), config.task)
+            stack.enter_context(cell.reserved())
+        score = train(
+            folder,
+            config,
+            policy=path_param("policy"),
+            progress=node.report,
+            cell=cell,
+            cell_name=cell_name,
+            command=_launch_command(cell_name, recipe, config.seed),
+            on_start=node.serve,
+        )
+    if score is None:
+        print("Stopped and saved. The same command resumes.", flush=True)
+    else:
+        print(f"{score}\npolicy   {folder / POLICY_FILE}", flush=True)
 
 
 def main() -> None:
+    """Run the node until its run has finished or is stopped."""
+    keep_freed_memory()
     run_node("trainer", _run)
