@@ -13,6 +13,8 @@ from baxter_push.sim_to_real.pairs import write_episode
 from baxter_push.task.camera import projection_of
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.geometry import Camera, Geometry
+from baxter_push.task.palette import BodyColour
+from baxter_push.task.scene import SCENE, Role, add_bodies, add_goals, cube_body, place, turned, xy
 from baxter_push.task.scene_files import unchecked_scenes
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -27,6 +29,30 @@ TINY_TRAINING = [
 
 def scene(**changes):
     return unchecked_scenes([("example", {**LINE, **changes})], Geometry())
+
+
+def rearranging_scene(starts, goals, obstacles=(), tool=(0, 0, 0)):
+    """A blue, a purple and an orange cube, or the first one or two, with goals that are not drawn. All are poses."""
+    scenes = np.zeros(1, SCENE)
+    scenes["tool"] = tuple(tool)
+    side = Geometry().cube
+    for start, colour in zip(starts, (BodyColour.BLUE, BodyColour.PURPLE, BodyColour.ORANGE)):
+        add_bodies(scenes, Role.OBJECT, [cube_body(*start, side)], colour=colour)
+    add_bodies(scenes, Role.OBSTACLE, [cube_body(*pose, side) for pose in obstacles])
+    for body, (x, y, yaw) in enumerate(goals):
+        add_goals(scenes, body, (x, y), yaw)
+    return scenes
+
+
+def turned_scenes(scenes, angles):
+    """A copy with everything in each scene turned about the origin."""
+    result = scenes.copy()
+    angles = np.reshape(angles, (-1, 1))
+    parts = ((result["tool"][:, None], "heading"), (result["bodies"]["solid"], "yaw"), (result["goals"], "yaw"))
+    for records, angle in parts:
+        place(records, turned(xy(records), angles))
+        records[angle] += angles
+    return result
 
 
 def seen_from(camera, scenes):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from examples import FIXTURES
 
+from baxter_push.task.scene import obstacles_of
 from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.learning.training import complete, open_run
@@ -31,7 +32,7 @@ def test_checkpoint(tmp_path):
 def test_pairs(task):
     pairs = read_pairs(FIXTURES / "pairs-1", task)
     assert (pairs.size, pairs.lab, pairs.episodes.tolist()) == ((128, 128), "similar", [0])
-    assert pairs.scenes["obstacles"]["half_x"][0, :2] == pytest.approx([0.02, 0.04])
+    assert obstacles_of(pairs.scenes[0])["half_x"][:2] == pytest.approx([0.02, 0.04])
 
 
 def test_calibration():

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 from examples import scene
 
+from baxter_push.task.scene import obstacles_of
 from baxter_push.cli.main import main
 from baxter_push.policy.policy import Policy
 from baxter_push.shipped import BENCHMARK_SCENES, policy_file, scene_file
@@ -21,7 +22,7 @@ def evaluate(*words):
 @pytest.mark.parametrize("obstacles", [2, 3, 4])
 def test_a_benchmark_has_a_thousand_scenes_with_that_many_obstacles(task, obstacles):
     scenes = read_scenes(scene_file(Path(f"obstacles-{obstacles}")), task)
-    assert scenes["obstacle_count"].tolist() == [obstacles] * 1000
+    assert [len(obstacles_of(scene)) for scene in scenes] == [obstacles] * 1000
 
 
 def test_eval_takes_a_benchmark_by_name():

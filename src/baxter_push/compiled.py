@@ -1,46 +1,85 @@
-"""The one way that Numba kernels are declared."""
+"""The one way that Numba kernels are declared.
+
+Numba compiles a kernel's callees and constants into it, but checks only the kernel's own file before it reuses its
+cache. So each module's cache folder is named after everything that its kernels can have taken from elsewhere.
+"""
 
 from __future__ import annotations
 
 import hashlib
+import sys
+from enum import EnumMeta
 from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Callable, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 
 from baxter_push.files import cache_folder
 
 # Single precision inside kernels, where the types that stubs give it do not hold.
 f32: Any = np.float32
 F = TypeVar("F", bound=Callable[..., Any])
-
-
-@lru_cache(maxsize=None)
-def _cache(folder: Path) -> str:
-    """Numba misses edits to a kernel's callees in other files, so the cache is named after all that it can use.
-
-    That is the kernels in its own folder, and the task's kernels and records.
-    """
-    sources = [path.read_bytes() for each in (folder, folder.with_name("task")) for path in sorted(each.glob("*.py"))]
-    digest = hashlib.sha256(b"".join(text for text in sources if b"kernel\n" in text or b"np.dtype(" in text))
-    return str(cache_folder() / "kernels" / digest.hexdigest()[:16])
-
-
-def _compile(function: F, **options: Any) -> F:
-    config: Any = numba.config
-    theirs, config.CACHE_DIR = config.CACHE_DIR, _cache(Path(function.__code__.co_filename).parent)
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", **options)(function))
-    finally:
-        config.CACHE_DIR = theirs
+_DIGEST_LENGTH = 16  # Hexadecimal digits.
 
 
 def kernel(function: F) -> F:
+    """Compile a function on its first call, and cache it on disk.
+
+    Args:
+        function: It runs without the GIL and with fast maths, so it must meet no NaN or infinity. The constants
+            that it reads are defined above its module's first kernel.
+    """
     return _compile(function)
 
 
 def inline_kernel(function: F) -> F:
-    """For small functions in hot loops, which then vectorise."""
+    """Like ``kernel``, but copied into each caller, so that a hot loop still vectorises.
+
+    Args:
+        function: A small one.
+    """
     return _compile(function, inline="always")
+
+
+def _compile(function: F, **options: Any) -> F:
+    config: Any = numba.config
+    users_folder = config.CACHE_DIR
+    config.CACHE_DIR = str(cache_folder() / "kernels" / _module_digest(function.__module__))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", **options)(function))
+    finally:
+        config.CACHE_DIR = users_folder
+
+
+@lru_cache(maxsize=None)
+def _module_digest(name: str) -> str:
+    """Covers the module's source, the options above, and its globals as they stand at its first kernel."""
+    module = sys.modules[name]
+    digest = hashlib.sha256(_source(module) + _source(sys.modules[__name__]))
+    for key, value in vars(module).items():
+        if not key.startswith("__"):
+            digest.update(_fingerprint(value, name))
+    return digest.hexdigest()[:_DIGEST_LENGTH]
+
+
+def _fingerprint(value: Any, user: str) -> bytes:
+    """What a kernel of the module ``user`` would take from a global; nothing, if kernels cannot read its kind."""
+    if is_jitted(value) and value.__module__ != user:
+        return _module_digest(value.__module__).encode()
+    if isinstance(value, (int, float, str, np.generic, np.dtype)):
+        return repr(value).encode()
+    if isinstance(value, np.ndarray):
+        return repr((value.dtype, value.shape)).encode() + value.tobytes()
+    if isinstance(value, (tuple, EnumMeta)):
+        return b",".join(_fingerprint(item, user) for item in value)
+    if isinstance(value, ModuleType) and value.__name__.split(".")[0] == user.split(".")[0]:
+        return _source(value)
+    return b""
+
+
+def _source(module: ModuleType) -> bytes:
+    return Path(str(module.__file__)).read_bytes()

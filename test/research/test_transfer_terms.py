@@ -10,7 +10,7 @@ from baxter_push.research.experiments.jobs import Done
 from baxter_push.research.experiments.sim_to_sim import methods
 from baxter_push.research.experiments.study import Study
 from baxter_push.task.generation import draw_scenes
-from baxter_push.task.scene import xy
+from baxter_push.task.scene import target_of, xy
 
 
 class RecordingRunner:
@@ -54,7 +54,7 @@ def test_a_fixed_target_is_the_same_in_every_scene(asked, rng, run):
 
     def targets(kind):
         config = jobs[f"{run}, {kind} target"].config
-        return xy(draw_scenes(20, config.task, config.scenes, rng)["target"])
+        return xy(target_of(draw_scenes(20, config.task, config.scenes, rng)))
 
     assert targets("fixed").ravel() == pytest.approx([0, 0.4] * 20)
     assert len(set(targets("varied")[:, 0])) == 20

@@ -1,5 +1,7 @@
 import datetime
 
+from operator import itemgetter
+
 import numpy as np
 import pytest
 from examples import scene
@@ -14,7 +16,7 @@ from baxter_push.sim_to_real.camera_only import carried_pairs, write_carried_pai
 from baxter_push.sim_to_real.collection import Collector, Rig
 from baxter_push.sim_to_real.pairs import read_pairs
 from baxter_push.sim_to_real.twin import Twin
-from baxter_push.task.scene import target_of, xy
+from baxter_push.task.scene import object_of, target_of, xy
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +69,8 @@ def test_pairs_hold_the_true_scene_and_random_moves_never_collide(calibration, c
     Collector(rig, shipped, config.world, config.perception, settings).collect(tmp_path, 2, rng)
     found, true = read_pairs(tmp_path, config.task).scenes, np.concatenate(truths)
     assert len(found) >= 78 and not cell.ever_collided
-    for name in ("tool", "object", "target"):
-        assert np.linalg.norm(xy(found[name]) - xy(true[name]), axis=1).max() < 0.003
+    for part in (itemgetter("tool"), object_of, target_of):
+        assert np.linalg.norm(xy(part(found)) - xy(part(true)), axis=1).max() < 0.003
 
 
 def test_the_twin_forbids_closing_in_but_not_leaving(config):

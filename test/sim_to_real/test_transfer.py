@@ -11,6 +11,7 @@ import torch
 from examples import MOVED_CAMERA, seen_from, write_pairs
 from PIL import Image
 
+from baxter_push.task.scene import object_of
 from baxter_push.envs.rollout import play
 from baxter_push.errors import InputError
 from baxter_push.evaluation.episodes import scoring_scenes
@@ -73,7 +74,7 @@ def test_whole_episodes_are_held_out(pairs):
 def test_the_view_is_fitted_despite_pose_noise(pairs, config, rng):
     noisy, task = pairs.scenes.copy(), config.task
     for axis in "xy":
-        noisy["object"][axis] += rng.normal(0, 0.0015, len(noisy))
+        object_of(noisy)[axis] += rng.normal(0, 0.0015, len(noisy))
     fitted = fit_view(pairs.real, noisy, task, config.perception)
     places = np.array([[0.05, 0.12, 0.02], [-0.05, 0.38, 0.02]])
     ours, theirs = (camera.transform(camera.projection_of(each), places) for each in (task.camera, MOVED_CAMERA))

@@ -6,14 +6,16 @@ from examples import LINE, scene
 
 from baxter_push.errors import InputError
 from baxter_push.task.generation import SceneSettings, draw_scenes
-from baxter_push.task.scene import xy
+from baxter_push.task.scene import object_of, obstacle_positions, obstacles_of, target_of, xy
 from baxter_push.task.scene_files import read_scenes, scene_to_json, write_scenes
 from baxter_push.task.solvability import solvable
 
 
 def test_drawn_scenes_follow_the_ranges(task, rng):
     scenes = draw_scenes(500, task, SceneSettings(obstacles=(4, 4)), rng)
-    cube, target, obstacles = xy(scenes["object"]), xy(scenes["target"]), xy(scenes["obstacles"][:, :4])
+    cube = xy(object_of(scenes))
+    target = xy(target_of(scenes))
+    obstacles = obstacle_positions(scenes).reshape(500, 4, 2)
     for points, low, high in (
         (cube, (-0.07, 0.09), (0.07, 0.12)),
         (target, (-0.08, 0.38), (0.08, 0.42)),
@@ -28,7 +30,8 @@ def test_drawn_scenes_follow_the_ranges(task, rng):
 
 @pytest.mark.parametrize("count", range(9))
 def test_zero_to_eight_obstacles(task, rng, count):
-    assert (draw_scenes(3, task, SceneSettings(obstacles=(count, count)), rng)["obstacle_count"] == count).all()
+    scenes = draw_scenes(3, task, SceneSettings(obstacles=(count, count)), rng)
+    assert [len(obstacles_of(one)) for one in scenes] == [count] * 3
 
 
 def test_impossible_ranges_are_refused(task, rng):

@@ -126,7 +126,7 @@ def _tiled(room: np.ndarray, projection: np.ndarray, position: np.ndarray) -> np
     """An appearance for each tile of the canvas, row by row."""
     across, down = _TILES
     tiles = np.repeat(room, across * down)
-    tiles["eye"] = position
+    tiles["camera_position"] = position
     for tile, (row, column) in zip(tiles, np.ndindex(down, across)):
         shift = np.eye(3)
         shift[:2, 2] = -PICTURE_SIZE * np.array([column, row])

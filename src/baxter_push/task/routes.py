@@ -1,4 +1,4 @@
-"""How far the cube still has to travel, going round the obstacles and never backwards."""
+"""How far the paper's cube still has to travel, going round the obstacles and never backwards."""
 
 from __future__ import annotations
 
@@ -8,47 +8,76 @@ import numpy as np
 
 from baxter_push.compiled import inline_kernel, kernel
 from baxter_push.task.geometry import Geometry
-from baxter_push.task.scene import SCENE, Record, bodies_of, xy
+from baxter_push.task.limits import require_paper_task
+from baxter_push.task.scene import SCENE, Record, bodies_of, distractors_in, object_of, obstacles_in, target_in, xy
 from baxter_push.task.shapes import outline_gaps
 
-CELL = 0.005
-_BORDER = 2  # Cells past each side of the work-surface.
-_SQUEEZE = 3.0  # The extra cost, per metre, of brushing past something.
-_BLOCKED = 25.0  # And of going through it: finite, so that every place has a length.
-_SHOVE = 5.0  # And of pushing a distractor, which may then hit an obstacle.
-_OVERSHOOT = 6.0
+_SQUARE = 0.005  # The side of a map's squares, in metres.
+_BORDER = 2  # Squares past each side of the work-surface.
+_LAST_SQUARE = 1.001  # Short of a map's end by this many squares, a point still has a neighbour to interpolate with.
+
+# Extra costs, for each metre of a route.
+_SQUEEZE = 3.0  # Brushing past something.
+_BLOCKED = 25.0  # Going through it. That is finite, so that every place has a length.
+_SHOVE = 5.0  # Pushing a distractor, which may then hit an obstacle.
+_OVERSHOOT = 6.0  # Having passed the target.
+_FETCH = 1.5  # The tool's way to the cube.
+
+_BLOCKED_FROM = 0.002  # The gap, in metres, at which the cost of going through starts.
+_BLOCKED_OVER = 0.006  # Metres over which it then rises to the full.
+_SHOVED_FROM = 0.5  # Of the clearance: the gap at which the cost of pushing a distractor starts.
 _MISSED = 0.12  # Metres added once the prongs have come level with the cube, but not round it.
+_LEVEL_FROM = 0.75  # Of the cube's side: how near its centre the prongs' tips are when that starts.
 
 
 class Routes:
     """Keeps a map of route lengths for each scene of a batch, and redraws it when anything in its way moves.
 
-    A route counts as longer where the loaded fork would pass within ``clearance`` of an obstacle.
+    Args:
+        geometry: Gives the work-surface and the loaded fork's outline.
+        clearance: A route counts as longer where the loaded fork would pass this near an obstacle, in metres.
     """
 
     def __init__(self, geometry: Geometry, clearance: float) -> None:
-        self._geometry, self._clearance = geometry, clearance
-        self._xs, self._ys = (
-            np.arange(low - _BORDER * CELL, high + (_BORDER + 0.5) * CELL, CELL, dtype=np.float32)
-            for low, high in (geometry.surface_x, geometry.surface_y)
-        )
+        self._geometry = geometry
+        self._clearance = clearance
+        self._xs = _square_centres(*geometry.surface_x)
+        self._ys = _square_centres(*geometry.surface_y)
         self._outline = bodies_of(geometry.loaded_outline)
         self._mapped = np.zeros(0, SCENE)
+        self._maps = np.zeros((0, len(self._ys), len(self._xs)), np.float32)
 
     def lengths(self, scenes: np.ndarray) -> np.ndarray:
-        """In metres: the tool's way to the cube, and then the cube's to the target."""
+        """The tool's way to the cube, and then the cube's to the target.
+
+        Args:
+            scenes: Of the paper's task, shape (n,).
+
+        Returns:
+            Metres, shape (n,).
+        """
+        require_paper_task(scenes, "the route reward")
         if len(scenes) > len(self._mapped):
             self._mapped = np.zeros(len(scenes), SCENE)
             self._maps = np.zeros((len(scenes), len(self._ys), len(self._xs)), np.float32)
         _redraw(scenes, self._mapped, self._maps, self._outline, self._xs, self._ys, self._clearance)
-        slack = (self._geometry.fork.pocket - self._geometry.cube) / 2
-        offset = xy(scenes["tool"]) - xy(scenes["object"])
-        held = offset.clip(-slack, slack)
-        cells = (xy(scenes["object"]) + held - (self._xs[0], self._ys[0])) / CELL
-        aside, apart = np.abs(offset - held).T
-        level = (self._geometry.fork.reach + self._geometry.cube * 0.75 + offset[:, 1]) / slack
+
+        geometry = self._geometry
+        slack = (geometry.fork.pocket - geometry.cube) / 2
+        cube = xy(object_of(scenes))
+        offset = xy(scenes["tool"]) - cube
+        offset_when_held = offset.clip(-slack, slack)
+        squares = (cube + offset_when_held - (self._xs[0], self._ys[0])) / _SQUARE
+        carrying = _interpolate(self._maps, squares)
+
+        aside, apart = np.abs(offset - offset_when_held).T
+        level = (geometry.fork.reach + geometry.cube * _LEVEL_FROM + offset[:, 1]) / slack
         missed = (aside / slack).clip(0, 1) * level.clip(0, 1)
-        return _interpolate(self._maps, cells) + 1.5 * (aside + apart) + _MISSED * missed
+        return carrying + _FETCH * (aside + apart) + _MISSED * missed
+
+
+def _square_centres(low: float, high: float) -> np.ndarray:
+    return np.arange(low - _BORDER * _SQUARE, high + (_BORDER + 0.5) * _SQUARE, _SQUARE, dtype=np.float32)
 
 
 @kernel
@@ -70,39 +99,57 @@ def _redraw(
 @kernel
 def _layout(scene: Record) -> float:
     """A number that changes when the target, an obstacle or a distractor does."""
-    total = scene.target.x + math.pi * scene.target.y
-    for i in range(scene.obstacle_count):
-        total += (i + math.e) * (scene.obstacles[i].x + math.pi * scene.obstacles[i].y + scene.obstacles[i].yaw)
-    for i in range(scene.distractor_count):
-        total += (i + math.tau) * (scene.distractors[i].x + math.pi * scene.distractors[i].y)
+    target = target_in(scene)
+    total = target.x + math.pi * target.y
+    for i, obstacle in enumerate(obstacles_in(scene)):
+        total += (i + math.e) * (obstacle.x + math.pi * obstacle.y + obstacle.yaw)
+    for i, distractor in enumerate(distractors_in(scene)):
+        total += (i + math.tau) * (distractor.x + math.pi * distractor.y)
     return total
 
 
 @inline_kernel
+def _clamp(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
+
+
+@inline_kernel
 def _cost(gap: float, clearance: float) -> float:
-    near, inside = min(max(1 - gap / clearance, 0.0), 1.0), min(max((0.002 - gap) / 0.006, 0.0), 1.0)
-    return CELL * (1 + _SQUEEZE * near * near + _BLOCKED * inside)
+    """Of crossing one square, this far from the nearest thing."""
+    near = _clamp(1 - gap / clearance)
+    inside = _clamp((_BLOCKED_FROM - gap) / _BLOCKED_OVER)
+    return _SQUARE * (1 + _SQUEEZE * near * near + _BLOCKED * inside)
 
 
 @kernel
 def _draw(scene: Record, outline: Record, xs: np.ndarray, ys: np.ndarray, clearance: float, out: np.ndarray) -> None:
     """Dynamic programming from the target's row back to the near edge."""
-    width, row_y, costs, gaps = len(xs), np.empty_like(xs), np.empty_like(xs), np.empty_like(xs)
-    to_edge = np.minimum(xs - xs[_BORDER], xs[-1 - _BORDER] - xs) + np.float32(CELL / 2)
+    target = target_in(scene)
+    obstacles = obstacles_in(scene)
+    distractors = distractors_in(scene)
+    width = len(xs)
+    row_y = np.empty_like(xs)
+    costs = np.empty_like(xs)
+    gaps = np.empty_like(xs)
+    to_edge = np.minimum(xs - xs[_BORDER], xs[-1 - _BORDER] - xs) + np.float32(_SQUARE / 2)
     for row in range(len(ys) - 1, -1, -1):
-        here, past = out[row], ys[row] - scene.target.y
-        if past > -CELL or row == len(ys) - 1:
+        here = out[row]
+        past = ys[row] - target.y
+        if past > -_SQUARE or row == len(ys) - 1:
             for i in range(width):
-                here[i] = abs(xs[i] - scene.target.x) + max(-past, _OVERSHOOT * (past - CELL), 0.0)
+                here[i] = abs(xs[i] - target.x) + max(-past, _OVERSHOOT * (past - _SQUARE), 0.0)
             continue
-        row_y[:], ahead = ys[row], out[row + 1]
-        outline_gaps(scene.obstacles[: scene.obstacle_count], outline, xs, row_y, costs)
+
+        row_y[:] = ys[row]
+        outline_gaps(obstacles, outline, xs, row_y, costs)
         for i in range(width):
             costs[i] = max(_cost(costs[i], clearance), _cost(to_edge[i], clearance / 2))
-        if scene.distractor_count:
-            outline_gaps(scene.distractors[: scene.distractor_count], outline, xs, row_y, gaps)
+        if len(distractors):
+            outline_gaps(distractors, outline, xs, row_y, gaps)
             for i in range(width):
-                costs[i] += CELL * _SHOVE * min(max(0.5 - gaps[i] / clearance, 0.0), 1.0)
+                costs[i] += _SQUARE * _SHOVE * _clamp(_SHOVED_FROM - gaps[i] / clearance)
+
+        ahead = out[row + 1]
         for i in range(width):
             slanted = min(ahead[max(i - 1, 0)], ahead[min(i + 1, width - 1)]) + math.sqrt(2) * costs[i]
             here[i] = min(ahead[i] + costs[i], slanted)
@@ -113,12 +160,17 @@ def _draw(scene: Record, outline: Record, xs: np.ndarray, ys: np.ndarray, cleara
 
 
 @kernel
-def _interpolate(maps: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    values = np.empty(len(cells))
-    for i in range(len(cells)):
-        x, y = min(max(cells[i, 0], 0.0), maps.shape[2] - 1.001), min(max(cells[i, 1], 0.0), maps.shape[1] - 1.001)
-        near, far, column = maps[i, int(y)], maps[i, int(y) + 1], int(x)
-        u, v = x - column, y - int(y)
-        values[i] = (1 - v) * ((1 - u) * near[column] + u * near[column + 1])
-        values[i] += v * ((1 - u) * far[column] + u * far[column + 1])
+def _interpolate(maps: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Each map's value, bilinearly, at its own (column, row)."""
+    values = np.empty(len(squares))
+    for i in range(len(squares)):
+        x = min(max(squares[i, 0], 0.0), maps.shape[2] - _LAST_SQUARE)
+        y = min(max(squares[i, 1], 0.0), maps.shape[1] - _LAST_SQUARE)
+        column = int(x)
+        row = int(y)
+        across = x - column
+        along = y - row
+        near = (1 - across) * maps[i, row, column] + across * maps[i, row, column + 1]
+        far = (1 - across) * maps[i, row + 1, column] + across * maps[i, row + 1, column + 1]
+        values[i] = (1 - along) * near + along * far
     return values

@@ -24,7 +24,7 @@ from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.link import SPEED_RATIO
 from baxter_push.ros import processes
 from baxter_push.ros.cell_client import CellClient
-from baxter_push.task.scene import xy
+from baxter_push.task.scene import object_of, xy
 
 RUN = "/baxter_push/run_policy"
 
@@ -96,7 +96,7 @@ class TestOneLaunch:
         before = fake.robot.table.scenes.copy()
         cell.home()
         assert not fake.robot.table.collided and not fake.robot.touches
-        assert xy(fake.robot.table.scenes["object"]) == pytest.approx(xy(before["object"]))
+        assert xy(object_of(fake.robot.table.scenes)) == pytest.approx(xy(object_of(before)))
 
     def test_the_pose_holds_between_moves(self, cell, fake):
         before = fake.robot.arm.tool(fake.robot.angles)

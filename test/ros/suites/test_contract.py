@@ -4,7 +4,8 @@ import contextlib
 import threading
 import time
 
-import actionlib
+import actionlibfrom operator import itemgetter
+
 import numpy as np
 import pytest
 import rosgraph
@@ -21,7 +22,7 @@ from baxter_push.errors import InputError
 from baxter_push.policy.policy import Policy
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.task.generation import draw_scenes
-from baxter_push.task.scene import xy
+from baxter_push.task.scene import object_of, obstacles_of, target_of, xy
 
 CELLS = [
     ("builtin", "ik"),
@@ -128,9 +129,9 @@ def test_scenes_can_be_set_only_in_a_simulator(cell):
     cell.set_scene(scenes)
     truth = cell.ground_truth()
     assert truth.untouched and not truth.collided
-    for name in ("tool", "object", "target"):
-        assert xy(truth.scenes[name]) == pytest.approx(xy(scenes[name]), abs=0.001)
-    scenes["obstacles"][0, 0] = scenes["object"][0]
+    for part in (itemgetter("tool"), object_of, target_of):
+        assert xy(part(truth.scenes)) == pytest.approx(xy(part(scenes)), abs=0.001)
+    obstacles_of(scenes[0])[0] = object_of(scenes[0])
     with pytest.raises(InputError, match="overlap"):
         cell.set_scene(scenes)
     publishers, _, _ = rosgraph.Master("/suite").getSystemState()
@@ -153,7 +154,7 @@ def test_an_episode_ends_by_itself_and_a_second_call_is_refused(cell):
     assert (answers[0].success, answers[0].outcome) == (True, "success")
     assert 30 < answers[0].actions < 70
     scenes = cell.fake.robot.table.scenes if cell.fake else cell.ground_truth().scenes
-    assert np.linalg.norm(xy(scenes["object"]) - xy(scenes["target"])) < 0.02
+    assert np.linalg.norm(xy(object_of(scenes)) - xy(target_of(scenes))) < 0.02
     assert not cell.fake or not (cell.fake.robot.touches or cell.fake.robot.table.collided)
     if cell.simulated:
         cell.set_scene(scenes)

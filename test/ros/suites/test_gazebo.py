@@ -22,7 +22,7 @@ from baxter_push.research.experiments.stand_in import score_in_lab
 from baxter_push.ros.scoring import private_cell
 from baxter_push.task import camera
 from baxter_push.task.generation import draw_scenes
-from baxter_push.task.scene import xy
+from baxter_push.task.scene import object_of, obstacles_of, xy
 from baxter_push.task.scene_files import parse_scenes
 
 
@@ -54,7 +54,7 @@ class TestOneLaunch:
             stamps.append(cell.last_picture.header.stamp)
             blue = np.argwhere(picture[..., 2] > picture[..., 0] + 50)[:, ::-1].mean(axis=0)
             assert blue == pytest.approx(
-                camera.transform(projection, np.append(xy(scene["object"]), 0.02)[None])[0], abs=1
+                camera.transform(projection, np.append(xy(object_of(scene)), 0.02)[None])[0], abs=1
             )
         assert all(earlier < later for earlier, later in zip(stamps, stamps[1:]))
 
@@ -75,15 +75,15 @@ class TestOneLaunch:
             cell.push(2)
         truth = cell.ground_truth()
         assert truth.collided == hit
-        assert truth.scenes["object"]["y"][0] == pytest.approx(0.21, abs=0.002)
+        assert object_of(truth.scenes)["y"][0] == pytest.approx(0.21, abs=0.002)
 
     def test_untouched_cubes_do_not_creep(self, cell):
         start = scenes(1, obstacles=(4, 4))
         cell.set_scene(start)
         for action in [0, 4] * 20:
             cell.push(action)
-        assert xy(cell.ground_truth().scenes["obstacles"][0, :4]) == pytest.approx(
-            xy(start["obstacles"][0, :4]), abs=5e-5
+        assert xy(obstacles_of(cell.ground_truth().scenes[0])) == pytest.approx(
+            xy(obstacles_of(start[0])), abs=5e-5
         )
 
     def test_it_listens_and_talks_on_loopback_only(self, started, cell):
@@ -99,7 +99,7 @@ class TestOneLaunch:
         cell.set_scene(scenes(1))
         assert "baxter" in call("/gazebo/get_world_properties", GetWorldProperties).model_names
         position = call("/gazebo/get_model_state", GetModelState, "object", "world").pose.position
-        assert (position.x, position.y) == pytest.approx(xy(scenes(1)["object"])[0], abs=1e-3)
+        assert (position.x, position.y) == pytest.approx(xy(object_of(scenes(1)))[0], abs=1e-3)
 
     def test_the_command_line_runs_its_own_gazebo_beside_this_one(self, cell):
         before, ours = cell.ground_truth().scenes, psutil.Process().children(recursive=True)

@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 import rospy
+from baxter_push.task.scene import target_of
 from baxter_push.srv import RunPolicy
 from launching import CONFIG, call, launch
 from sensor_msgs.msg import Image
@@ -31,7 +32,7 @@ def test_collect_crash_resume_transfer_and_run(tmp_path):
         assert "Done" in second.finish()
     assert (folder / "episode_000/scenes.jsonl").read_bytes() == kept and (folder / "coverage.png").exists()
     pairs, calibration = read_pairs(folder, CONFIG.task), Calibration.load(folder / "kinect.yaml")
-    assert len(np.unique(pairs.scenes["target"]["x"])) == 3 and 100 < len(pairs.scenes) <= 150
+    assert len(np.unique(target_of(pairs.scenes)["x"])) == 3 and 100 < len(pairs.scenes) <= 150
     assert calibration.pose[:3, 3] == pytest.approx(KINECT.position, abs=0.01)
     assert calibration.depth_offset == pytest.approx(0.024, abs=0.007)
     subprocess.run(

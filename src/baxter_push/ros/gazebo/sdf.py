@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any, Sequence
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import pinocchio as pin
 
-_RESTING_DEPTH = 0.0002  # With none, a resting cube loses and regains its contacts, and creeps.
+_RESTING_DEPTH = 0.0002  # Metres. With none, a resting cube loses and regains its contacts, and creeps.
+_PARTING_SPEED = 0.05  # The most, in m/s, at which overlapping things are pushed apart.
+_SPECULAR = 0.05  # The share of light that a matte surface still mirrors.
 
 
 def add(parent: Element, tag: str, content: Any = None, **attributes: str) -> Element:
-    """A child element. A dict becomes children, and a sequence becomes words."""
+    """Append a child element, and return it.
+
+    Args:
+        parent: The element to append to.
+        tag: The child's.
+        content: A dict becomes the child's own children, and a sequence becomes words.
+        attributes: The child's.
+    """
     element = SubElement(parent, tag, attributes)
     if isinstance(content, dict):
         for key, value in content.items():
@@ -26,25 +34,53 @@ def add(parent: Element, tag: str, content: Any = None, **attributes: str) -> El
 
 
 def pose(position: Sequence[float] | np.ndarray, rotation: np.ndarray | None = None) -> list[float]:
+    """The content of a ``<pose>``: x, y, z, roll, pitch and yaw.
+
+    Args:
+        position: In metres.
+        rotation: A matrix, shape (3, 3), if it is turned.
+    """
     if rotation is None:
         return [*position, 0, 0, 0]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # At gimbal lock any of the equal answers will do.
-        return [*position, *Rotation.from_matrix(rotation).as_euler("xyz")]
+    return [*position, *pin.rpy.matrixToRpy(np.array(rotation, float))]
 
 
 def matte(colour: Sequence[float]) -> dict[str, Any]:
-    return {"ambient": [*colour[:3], 1], "diffuse": [*colour[:3], 1], "specular": [0.05, 0.05, 0.05, 1]}
+    """The content of a ``<material>``.
+
+    Args:
+        colour: Red, green and blue, each from 0 to 1.
+    """
+    opaque = [*colour[:3], 1]
+    return {"ambient": opaque, "diffuse": opaque, "specular": [_SPECULAR, _SPECULAR, _SPECULAR, 1]}
 
 
 def surface(friction: float) -> dict[str, Any]:
-    """Where two surfaces meet, the lower friction counts."""
+    """The content of a ``<surface>``.
+
+    Args:
+        friction: Coulomb's coefficient. Where two surfaces meet, the lower one counts.
+    """
     return {
         "friction": {"ode": {"mu": friction, "mu2": friction}},
-        "contact": {"ode": {"max_vel": 0.05, "min_depth": _RESTING_DEPTH}},
+        "contact": {"ode": {"max_vel": _PARTING_SPEED, "min_depth": _RESTING_DEPTH}},
     }
 
 
 def inertial(mass: float, centre: Sequence[float] | np.ndarray, inertia: np.ndarray) -> dict[str, Any]:
-    moments = {f"i{'xyz'[i]}{'xyz'[j]}": inertia[i, j] for i in range(3) for j in range(i, 3)}
+    """The content of an ``<inertial>``.
+
+    Args:
+        mass: In kilograms.
+        centre: Of mass, in the link's frame.
+        inertia: About that centre, in kg m^2, shape (3, 3).
+    """
+    moments = {
+        "ixx": inertia[0, 0],
+        "ixy": inertia[0, 1],
+        "ixz": inertia[0, 2],
+        "iyy": inertia[1, 1],
+        "iyz": inertia[1, 2],
+        "izz": inertia[2, 2],
+    }
     return {"pose": pose(centre), "mass": mass, "inertia": moments}
