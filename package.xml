@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>baxter_push</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Pushes a cube round obstacles with a Baxter arm, by a policy learned from pictures in simulation.</description>
   <maintainer email="maintainers@baxter-push.example">The baxter_push contributors</maintainer>
   <license>BSD-3-Clause</license>

@@ -4,8 +4,10 @@ from setuptools import find_packages, setup
 
 setup(
     name="baxter_push",
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages("src"),
     package_dir={"": "src"},
-    package_data={"baxter_push": ["policy/*.safetensors", "learning/recipes/*.yaml", "task/scenes/*.jsonl"]},
+    package_data={
+        "baxter_push": ["py.typed", "policy/*.safetensors", "learning/recipes/*.yaml", "task/scenes/*.jsonl"]
+    },
 )

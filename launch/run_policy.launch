@@ -7,7 +7,7 @@
   <arg name="config" default="" doc="YAML laid over the defaults"/>
   <arg name="set" default="" doc="Settings, as 'section.key=value section.key=value'"/>
   <arg name="seed" default=""/>
-  <arg name="policy" default="" doc="A policy file; the shipped one"/>
+  <arg name="policy" default="" doc="A policy file, an ONNX file or paper; the shipped one"/>
   <arg name="video_device" default="/dev/video0" doc="For baxter: the camera; none if you start its driver yourself"/>
   <arg name="record" default="false" doc="Keep each episode in a rosbag"/>
   <arg name="bag" default="baxter_push" doc="The start of the bag's path"/>

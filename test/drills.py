@@ -18,6 +18,7 @@ from examples import TINY_TRAINING, write_pairs
 from simulated_cell import LocalCell
 
 from baxter_push.cell.calibrating import calibrate
+from baxter_push.cell.twin import Twin
 from baxter_push.cli.main import main
 from baxter_push.config import Config
 from baxter_push.errors import explained
@@ -26,7 +27,6 @@ from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.policy.policy import Policy
 from baxter_push.sim_to_real.collection import Collector, Rig
 from baxter_push.sim_to_real.pairs import episode_folders, read_pairs
-from baxter_push.sim_to_real.twin import Twin
 
 CONFIG = Config()
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from baxter_push.cell.builtin_table import BuiltinTable
-from baxter_push.cell.interface import GroundTruth
 from baxter_push.cell.operator import StandInOperator
 from baxter_push.perception.clouds import valid_cloud
 from baxter_push.robot.kinematics import Arm
@@ -32,7 +31,7 @@ class LocalCell:
         self.mover.placed(joints)
 
     def ground_truth(self):
-        return GroundTruth(self.table.scenes.copy(), self.table.collided, self.table.untouched)
+        return self.table.ground_truth()
 
     def cloud(self):
         return valid_cloud(*kinect.measure(*self.table.depth(), self.rng))

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from examples import FIXTURES
 
-from baxter_push.task.scene import obstacles_of
 from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.learning.training import complete, open_run
 from baxter_push.policy.policy import Policy
 from baxter_push.robot.table_top import TableRecord
 from baxter_push.sim_to_real.pairs import read_pairs
+from baxter_push.task.scene import obstacles_of
 
 
 def test_policy(task):

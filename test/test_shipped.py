@@ -6,12 +6,12 @@ import pytest
 from click.testing import CliRunner
 from examples import scene
 
-from baxter_push.task.scene import obstacles_of
 from baxter_push.cli.main import main
 from baxter_push.policy.policy import Policy
 from baxter_push.shipped import BENCHMARK_SCENES, policy_file, scene_file
 from baxter_push.sim.appearance import plain_appearance
 from baxter_push.sim.renderer import Renderer
+from baxter_push.task.scene import obstacles_of
 from baxter_push.task.scene_files import read_scenes
 
 

@@ -1,9 +1,9 @@
-"""The one configuration that the command line and every node share."""
+"""The one configuration that Python, the command line and every node share."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Iterable
+from typing import Any, Iterable, Mapping
 
 from baxter_push.errors import InputError
 from baxter_push.learning.settings import TrainingSettings
@@ -16,6 +16,8 @@ RECIPES = Path(__file__).parent / "learning" / "recipes"
 
 
 class Config(TrainingSettings):
+    """Every setting, by section. It is immutable; ``overlaid`` gives a changed copy."""
+
     robot: Robot = Robot()
     cell: CellSettings = CellSettings()
     perception: Perception = Perception()
@@ -24,40 +26,83 @@ class Config(TrainingSettings):
 
 
 def recipe_names() -> list[str]:
+    """The training recipes that come with the package."""
     return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+
+
+def load_config(
+    file: str | Path | None = None,
+    assignments: Iterable[str] | Mapping[str, Any] = (),
+    recipe: str | None = None,
+    in_cell: bool = False,
+    under: dict[str, Any] | None = None,
+    **sections: Any,
+) -> Config:
+    """Check and gather the settings. Each layer is laid over the last, in the order of the arguments below.
+
+    Example::
+
+        load_config("lab.yaml", ["physics.move_noise=0.002"], scenes={"obstacles": [3, 3]}, seed=4)
+
+    Args:
+        recipe: A training recipe, laid over the defaults.
+        in_cell: Whether to lay over it that recipe's section for learning through a cell's camera.
+        under: Nested values that the user's own may change.
+        file: The user's YAML file.
+        assignments: Single settings, as "section.key=value" or as a mapping from "section.key" to a value.
+        sections: Nested values, by section.
+
+    Raises:
+        InputError: If a key is unknown or a value cannot be used. It names the key.
+    """
+    values = _recipe(recipe) if recipe else {}
+    through_camera = values.pop("in_cell", {})
+    if in_cell:
+        values = merged(values, through_camera)
+    config = Config.parse(values, f"recipe {recipe}")
+    config = config.overlaid(under or {})
+    if file:
+        path = Path(file).expanduser()
+        config = config.overlaid(read_mapping(path), str(path))
+    return config.overlaid(merged(_nested(assignments), sections), "setting")
+
+
+def as_config(given: Config | None) -> Config:
+    """The configuration that a user has ``given``, or the defaults for None. Anything else is refused."""
+    if given is None:
+        return Config()
+    if not isinstance(given, Config):
+        raise InputError(f"config must come from load_config, got a {type(given).__name__}")
+    return given
 
 
 def _recipe(name: str) -> dict[str, Any]:
     if name not in recipe_names():
         raise InputError(f"unknown recipe '{name}'; the recipes are {', '.join(recipe_names())}")
     values = read_mapping(RECIPES / f"{name}.yaml")
-    return merged(_recipe(values.pop("extends")), values) if "extends" in values else values
+    parent = values.pop("extends", None)
+    if parent is None:
+        return values
+    return merged(_recipe(parent), values)
 
 
-def load_config(
-    file: Path | None = None,
-    assignments: Iterable[str] = (),
-    recipe: str | None = None,
-    in_cell: bool = False,
-    under: dict[str, Any] | None = None,
-) -> Config:
-    """The defaults, then a recipe, then ``under``, then the user's YAML file, then ``section.key=value`` assignments.
-
-    With ``in_cell``, the recipe's section of that name, for learning through a cell's camera, is laid over it.
-    """
-    values = _recipe(recipe) if recipe else {}
-    through_camera = values.pop("in_cell", {})
-    config = Config.parse(merged(values, through_camera) if in_cell else values, f"recipe {recipe}")
-    config = config.overlaid(under or {})
-    if file:
-        config = config.overlaid(read_mapping(file), str(file))
+def _nested(assignments: Iterable[str] | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(assignments, Mapping):
+        pairs = list(assignments.items())
+    elif isinstance(assignments, str):
+        pairs = [_split(assignments)]
+    else:
+        pairs = [_split(assignment) for assignment in assignments]
     changes: dict[str, Any] = {}
-    for assignment in assignments:
-        path, equals, text = assignment.partition("=")
-        if not equals:
-            raise InputError(f"expected section.key=value, got '{assignment}'")
-        value = parse_yaml(text, assignment)
+    for path, value in pairs:
         for key in reversed(path.strip().split(".")):
             value = {key: value}
         changes = merged(changes, value)
-    return config.overlaid(changes, "setting")
+    return changes
+
+
+def _split(assignment: str) -> tuple[str, Any]:
+    path, equals, text = assignment.partition("=")
+    if not equals:
+        raise InputError(f"expected section.key=value, got '{assignment}'")
+    return path, parse_yaml(text, assignment)

@@ -9,13 +9,13 @@ import sys
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from examples import LINE, scene
 from PIL import Image
 
 from baxter_push.cli.main import main
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import KINECT, KINECT_SIZE, lab_named
 from baxter_push.task.camera import intrinsics
+from examples import LINE, scene
 
 
 @pytest.fixture
@@ -94,10 +94,10 @@ def test_a_mistake_is_one_message_and_loses_nothing(run, tmp_path, words, told):
     ],
 )
 def test_a_missing_part_is_named(tmp_path, words, missing, told):
-    script = f"import sys; sys.modules['{missing}'] = None; from baxter_push.cli.main import main; main()"
-    result = subprocess.run(
-        [sys.executable, "-c", script, *words.split()], cwd=tmp_path, capture_output=True, text=True
-    )
+    (tmp_path / "sitecustomize.py").write_text(f"import sys; sys.modules['{missing}'] = None")  # In children too.
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    command = [sys.executable, "-m", "baxter_push", *words.split()]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert result.returncode == 1 and told in result.stderr and "Traceback" not in result.stderr
 
 

@@ -35,7 +35,8 @@ def test_an_episode_from_a_given_scene():
     env = gymnasium.make("BaxterPush-v0")
     env.reset(options={"scene": LINE})
     steps = [env.step(2) for _ in range(35)]
-    assert [step[2] for step in steps].index(True) == 34 and steps[-1][4] == {"outcome": "success", "is_success": True}
+    assert [step[2] for step in steps].index(True) == 34
+    assert (steps[-1][4]["outcome"], steps[-1][4]["is_success"]) == ("success", True)
     env.reset()
     for action in (5, -1, 1.5):
         with pytest.raises(InputError, match="integer actions"):

@@ -3,17 +3,18 @@
 import numpy as np
 import pytest
 
+from baxter_push import Agent
 from baxter_push.cell.calibrating import calibrate
 from baxter_push.rehearsal.robot import Troubles
 from baxter_push.research.rehearsing import play, ready_cell
 from baxter_push.sim.labs import KINECT
 
-HARM = ("collision", "bounds", "false_claim")
+HARM = ("collision", "bounds", "missed")
 
 
 @pytest.fixture(scope="module")
 def policy(shipped, config):
-    return shipped.for_camera(config.robot.camera_field_of_view)
+    return Agent(shipped.for_camera(config.robot.camera_field_of_view))
 
 
 def episodes(cell, policy, config, count):

@@ -5,7 +5,6 @@ import onnxruntime
 import pytest
 import safetensors.torch
 import torch
-from examples import TINY_TRAINING
 from torch import nn
 
 from baxter_push.config import load_config
@@ -13,6 +12,7 @@ from baxter_push.errors import InputError
 from baxter_push.learning.q_learning import QLearner
 from baxter_push.learning.settings import QLearning
 from baxter_push.learning.training import train
+from examples import TINY_TRAINING
 
 
 class Small(nn.Module):
@@ -111,7 +111,7 @@ def test_a_run_does_not_resume_under_another_network(tmp_path):
     [
         (lambda: Small(outputs=4), r"shape \(n, 5\), but .* \(1, 4\)"),
         (nn.Flatten, "no parameters"),
-        (lambda: Small().requires_grad_(False), "no parameters"),
+        (lambda: nn.Linear(1, 5).requires_grad_(False), "no parameters"),
         (lambda: nn.Conv2d(3, 5, 1), "must take uint8 pictures"),
         (Small(), "class or function"),
         (lambda: None, "made a NoneType"),

@@ -7,7 +7,6 @@ import signal
 import numpy as np
 import pytest
 import torch
-from examples import FIXTURES, TINY_TRAINING
 from simulated_cell import LocalCell
 
 from baxter_push.config import load_config
@@ -16,6 +15,7 @@ from baxter_push.learning import training
 from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.learning.training import train
 from baxter_push.policy.policy import SHIPPED, Policy
+from examples import FIXTURES, TINY_TRAINING
 
 
 def tiny(*changes):
@@ -90,7 +90,15 @@ def test_the_paper_policy_is_started_from_by_name(tmp_path):
     assert runs[0].recipe.network.architecture == load_config(recipe="paper").network
 
 
-def test_ctrl_c_in_the_middle_of_a_round_saves_and_the_same_call_resumes(tmp_path):
+@pytest.fixture
+def ctrl_c_is_heard():
+    """A shell's background job starts with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_in_the_middle_of_a_round_saves_and_the_same_call_resumes(tmp_path, ctrl_c_is_heard):
     train(tmp_path / "whole", tiny(), reward=Reward())
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path / "broken", tiny(), reward=Reward(lambda: os.kill(os.getpid(), signal.SIGINT)))

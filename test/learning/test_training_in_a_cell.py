@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from simulated_cell import LocalCell
 
+import baxter_push as bp
 from baxter_push.config import load_config
 from baxter_push.envs.cell_world import CellWorld
-from baxter_push.learning.training import complete, open_run
 from baxter_push.policy.policy import SHIPPED
 from baxter_push.sim.simulator import Simulator
 from baxter_push.task.generation import draw_scenes
@@ -22,15 +22,12 @@ def test_validation_and_the_score_come_from_the_cell(tmp_path, monkeypatch, came
     monkeypatch.delattr(Simulator, "step")  # The cell has its own table; nothing else may be stepped.
     config = load_config(assignments=_TINY, recipe="fast", in_cell=True)
     cell = LocalCell(config)
-
-    def make_world(settings, rng):
-        return CellWorld(cell, camera, settings, rng)
-
-    with open_run(config, tmp_path, "test", SHIPPED, "local", make_world) as run:
-        complete(run)
+    picture = cell.picture
+    monkeypatch.setattr(cell, "picture", lambda: camera(picture()))
+    bp.train(tmp_path, config, policy=SHIPPED, cell=cell, cell_name="local")
     score = json.loads((tmp_path / "score.json").read_text())
     assert (score["cell"], score["episodes"], score["success_rate"]) == ("local", 2, wanted)
-    assert run.history[-1]["validation"] == wanted
+    assert json.loads((tmp_path / "history.json").read_text())[-1]["validation"] == wanted
 
 
 def test_the_running_episode_goes_on_after_other_scenes_are_played(config, shipped, rng):

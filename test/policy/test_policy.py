@@ -5,10 +5,10 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from examples import scene
 
+from baxter_push import evaluate
 from baxter_push.errors import InputError
-from baxter_push.evaluation.episodes import score_policy, scoring_scenes
+from baxter_push.evaluation.scenes import scoring_scenes
 from baxter_push.policy.architecture import Architecture
 from baxter_push.policy.description import PROBES, describe
 from baxter_push.policy.networks import PixelNetwork
@@ -17,6 +17,7 @@ from baxter_push.policy.tensor_files import write_tensors
 from baxter_push.sim.appearance import draw_appearances, plain_appearance
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.settings import FULL_RANDOMISATION, Randomisation
+from examples import scene
 
 
 def pictures_of(task, scenes):
@@ -49,15 +50,14 @@ def test_a_version_1_policy_of_the_paper_kind_gives_the_same_values(task):
 
 @pytest.mark.parametrize("look", [Randomisation(), FULL_RANDOMISATION], ids=["plain", "random"])
 def test_the_shipped_policy_does_the_task(shipped, config, look):
-    world = config.world.model_copy(update={"look": look})
-    score, _ = score_policy(shipped, scoring_scenes(100, world, 7), world, 7)
+    score = evaluate(shipped, config.model_copy(update={"look": look, "seed": 7}), episodes=100, referee=True)
     assert score.success_rate >= 0.97 and score.mean_actions <= 48 and SHIPPED.stat().st_size < 3e6
 
 
 def test_it_tells_arrival(shipped, task):
     for apart, arrived in ((0.0, True), (0.012, True), (0.021, False), (0.1, False)):
         picture = pictures_of(task, scene(tool=[0, 0.4 - apart], object=[0, 0.4 - apart, 0]))[0]
-        assert shipped.decide(picture)[2:] == (arrived, True)
+        assert shipped.decide(picture)[2:4] == (arrived, True)
 
 
 def test_it_tells_when_it_cannot_make_out_the_scene(shipped, task, rng):

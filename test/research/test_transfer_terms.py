@@ -2,13 +2,13 @@
 
 import pytest
 
-from baxter_push.config import load_config
 from baxter_push.evaluation.scores import Score
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.policy.policy import SHIPPED
 from baxter_push.research.experiments.jobs import Done
 from baxter_push.research.experiments.sim_to_sim import methods
 from baxter_push.research.experiments.study import Study
+from baxter_push.shipped import NAMED_POLICIES
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import target_of, xy
 
@@ -39,10 +39,10 @@ def asked():
 
 def test_the_papers_methods_run_on_its_terms(asked):
     jobs, _ = asked
-    assert jobs["paper recipe"].config == load_config(recipe="paper")
+    plain = NAMED_POLICIES["paper"].read_bytes()
     for method in ("afe", "aaf", "ldn", "finetune"):
         job = jobs[f"{method}, distinct, 4000 pairs, fixed target"]
-        assert job.files == {POLICY_FILE: b"paper recipe", "pairs": b"collection, distinct, fixed target"}
+        assert job.files == {POLICY_FILE: plain, "pairs": b"collection, distinct, fixed target"}
         assert job.config.transfer.epochs == 200
         assert job.arguments["pairs"] == 4000
     assert jobs["align, distinct, 4000 pairs, fixed target"].files[POLICY_FILE] == SHIPPED.read_bytes()

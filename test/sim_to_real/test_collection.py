@@ -1,5 +1,4 @@
 import datetime
-
 from operator import itemgetter
 
 import numpy as np
@@ -8,6 +7,7 @@ from examples import scene
 from simulated_cell import LocalCell
 
 from baxter_push.cell.calibrating import calibrate
+from baxter_push.cell.twin import Twin
 from baxter_push.errors import CellError, InputError
 from baxter_push.perception.calibration import Calibration
 from baxter_push.perception.scenes import LayoutError, SceneReader
@@ -15,7 +15,6 @@ from baxter_push.sim.labs import KINECT
 from baxter_push.sim_to_real.camera_only import carried_pairs, write_carried_pairs
 from baxter_push.sim_to_real.collection import Collector, Rig
 from baxter_push.sim_to_real.pairs import read_pairs
-from baxter_push.sim_to_real.twin import Twin
 from baxter_push.task.scene import object_of, target_of, xy
 
 

@@ -11,10 +11,9 @@ import torch
 from examples import MOVED_CAMERA, seen_from, write_pairs
 from PIL import Image
 
-from baxter_push.task.scene import object_of
 from baxter_push.envs.rollout import play
 from baxter_push.errors import InputError
-from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.evaluation.scenes import scoring_scenes
 from baxter_push.policy.policy import Policy
 from baxter_push.shipped import NAMED_POLICIES
 from baxter_push.sim_to_real.pairs import read_pairs
@@ -22,6 +21,7 @@ from baxter_push.sim_to_real.report import Agreement
 from baxter_push.sim_to_real.transferring import adapt, transfer
 from baxter_push.sim_to_real.view_fitting import fit_view
 from baxter_push.task import camera
+from baxter_push.task.scene import object_of
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from baxter_push.cell.interface import GroundTruth
 from baxter_push.robot.kinematics import Arm
 from baxter_push.robot.mover import Watch
 from baxter_push.robot.planning import Trajectory
@@ -91,6 +92,10 @@ class BuiltinTable:
             self.collided |= bool(touched[0])
         else:
             place(self.scenes["tool"], tool[:2])
+
+    def ground_truth(self) -> GroundTruth:
+        """What is on it now."""
+        return GroundTruth(self.scenes.copy(), self.collided, self.untouched)
 
     def picture(self) -> np.ndarray:
         """The camera's RGB picture."""

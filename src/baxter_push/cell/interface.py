@@ -10,6 +10,8 @@ from baxter_push.perception.clouds import Cloud
 
 
 class GroundTruth(NamedTuple):
+    """What a simulator knows, and an agent is never told."""
+
     scenes: np.ndarray  # Shape (1,).
     collided: bool
     untouched: bool  # Nothing has moved since the scene was set.
@@ -29,12 +31,18 @@ class Cell(Protocol):
     def refresh(self) -> np.ndarray:
         """Make the next picture one that was taken after now, and return the tool's position."""
 
-    def push(self, action: int) -> np.ndarray: ...
-    def home(self, position: tuple[float, float] | None = None) -> np.ndarray: ...
+    def push(self, action: int) -> np.ndarray:
+        """Make one push, from 0 to 4, and return the tool's position once the arm is at rest."""
+
+    def home(self, position: tuple[float, float] | None = None) -> np.ndarray:
+        """Go up, across and down to ``position``, or to ``robot.home``, and return the tool's position."""
 
 
 class SimulatedCell(Cell, Protocol):
+    """A cell that can lay out its own scenes, and say where everything is."""
+
     def set_scene(self, scenes: np.ndarray | None = None) -> None:
         """Lay out a scene, shape (1,), or a random one. The arm jumps to its tool position."""
 
-    def ground_truth(self) -> GroundTruth: ...
+    def ground_truth(self) -> GroundTruth:
+        """What is really on the table now."""

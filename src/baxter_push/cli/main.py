@@ -6,11 +6,31 @@ from typing import Any
 
 import click
 
-from baxter_push.cli import policies, rehearsal, research, sensing
+import baxter_push
+from baxter_push.cli import doctor, policies, rehearsal, research, scoring, sensing, settings
 from baxter_push.errors import explained
+from baxter_push.memory import keep_freed_memory
+
+_COMMANDS = [
+    doctor.doctor,
+    policies.export,
+    policies.train,
+    rehearsal.rehearse,
+    research.bench,
+    research.experiment,
+    research.play,
+    scoring.demo,
+    scoring.evaluate,
+    sensing.fork,
+    sensing.locate,
+    sensing.transfer,
+    settings.show_config,
+]
 
 
 class _Group(click.Group):
+    """Prints a failure that is not a bug as one line."""
+
     def invoke(self, ctx: click.Context) -> Any:
         with explained(click.ClickException):
             return super().invoke(ctx)
@@ -18,13 +38,10 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[
-        each
-        for part in (policies, sensing, rehearsal, research)
-        for each in vars(part).values()
-        if isinstance(each, click.Command)
-    ],
+    commands=_COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+@click.version_option(baxter_push.__version__, prog_name="baxter-push")
 def main() -> None:
     """Train, score and transfer policies that push a cube round obstacles, from pictures alone."""
+    keep_freed_memory()

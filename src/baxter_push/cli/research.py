@@ -1,4 +1,4 @@
-"""Commands that measure: experiments, benchmarks, a person at the keys, and the installation's health."""
+"""Commands that measure: experiments, benchmarks, and a person at the keys."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _BENCHMARKS = {
 
 
 def _open_cell(kind: str, config: Any) -> Any:
-    from baxter_push.ros.scoring import private_cell
+    from baxter_push.ros.private_cell import private_cell
 
     return private_cell(kind, config)
 
@@ -68,8 +68,9 @@ def experiment(
 @options.configured
 def bench(parts: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Time each interface, beside a peer where there is one. With no PARTS, all of them."""
-    config, rows = options.settings(**given), []
-    from baxter_push.learning.training import hardware
+    config = options.settings(**given)
+    rows = []
+    from baxter_push.learning.results import hardware
     from baxter_push.research.experiments.report import as_text
 
     for part in parts or _BENCHMARKS:
@@ -94,30 +95,7 @@ def play(episodes: int, **given: Any) -> None:
     if not sys.stdin.isatty():
         raise InputError("play needs a terminal to read keys from")
     config = options.settings(**given)
-    from baxter_push.evaluation.episodes import scoring_scenes
+    from baxter_push.evaluation.scenes import scoring_scenes
     from baxter_push.research.keyboard import drive_by_hand
 
     click.echo(drive_by_hand(scoring_scenes(episodes, config.world, config.seed), config.world, config.seed) or "")
-
-
-@click.command()
-@click.option("--robot", is_flag=True, help="Check the robot at ROS_MASTER_URI and its sensors, not the simulators.")
-@click.option("--camera-topic", help="[default: the cell's]")
-@click.option("--kinect-topic", default="/kinect2/sd/points", show_default=True)
-@click.option("--calibration", type=options.FILE, help="[default: where calibrate.launch keeps it]")
-@options.configured
-def doctor(robot: bool, camera_topic: str | None, kinect_topic: str, calibration: Path | None, **given: Any) -> None:
-    """Check the installation or a robot, and say how to mend what fails. Nothing real moves."""
-    config, failed = options.settings(**given), False
-    from baxter_push.ros import doctor as checks
-
-    for name, check in (
-        checks.robot(config, camera_topic, kinect_topic, calibration) if robot else checks.installation(config)
-    ):
-        try:
-            with explained(BaxterPushError):
-                click.echo(f"ok    {name}: {check()}")
-        except BaxterPushError as error:
-            failed = True
-            click.echo(f"FAIL  {name}: {error}")
-    sys.exit(failed)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+import baxter_push as bp
 from baxter_push.cli import options
 from baxter_push.sim_to_real import METHODS
 
@@ -83,10 +84,10 @@ def locate(
 def transfer(pairs: Path, out: Path, method: str, policy: Path | None, as_json: bool, **given: Any) -> None:
     """Carry a policy over to the camera that took the pairs. Figures are for held-out episodes."""
     config = options.settings(**given)
-    from baxter_push.sim_to_real import transferring
+    from baxter_push.sim_to_real.transferring import in_words
 
-    summary = transferring.transfer(pairs, out, config, method=method, policy=policy)
-    click.echo(json.dumps(summary) if as_json else f"{transferring.in_words(summary)}\npolicy: {out}")
+    summary = bp.transfer(pairs, out, config, method=method, policy=policy)
+    click.echo(json.dumps(summary) if as_json else f"{in_words(summary)}\npolicy: {out}")
 
 
 @click.command()

@@ -28,7 +28,7 @@ class Arena(ABC):
     """A batch of running episodes. It shrinks as they end, and every array has a row for each that is left.
 
     Attributes:
-        episodes: The number of each running episode, counted from 0 in the batch as it began.
+        episodes: The number of each running episode.
     """
 
     episodes: np.ndarray
@@ -65,13 +65,19 @@ class BuiltinArena(Arena):
         scenes: One for each episode.
         settings: The task, its physics and its pictures.
         rng: Draws appearances, noise and disturbances.
-        viewer: The camera, with an appearance for each scene. It is not needed if no pictures are asked for.
+        viewer: The camera, with an appearance for each episode. It is not needed if no pictures are asked for.
+        first: The number of the first episode.
     """
 
     def __init__(
-        self, scenes: np.ndarray, settings: WorldSettings, rng: np.random.Generator, viewer: Viewer | None = None
+        self,
+        scenes: np.ndarray,
+        settings: WorldSettings,
+        rng: np.random.Generator,
+        viewer: Viewer | None = None,
+        first: int = 0,
     ) -> None:
-        self.episodes = np.arange(len(scenes))
+        self.episodes = first + np.arange(len(scenes))
         self._simulator = Simulator(settings, scenes, rng)
         self._viewer = viewer
         self._collided = np.zeros(len(scenes), bool)

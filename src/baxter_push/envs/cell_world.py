@@ -11,7 +11,7 @@ from baxter_push.cell.interface import SimulatedCell
 from baxter_push.envs.arenas import CellArena
 from baxter_push.envs.episode import Episode
 from baxter_push.envs.loop import run_episodes
-from baxter_push.envs.rollout import ControllerPlayer, Played, Watcher
+from baxter_push.envs.rollout import ControllerPlayer, Played
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Step
@@ -88,20 +88,13 @@ class CellWorld:
                 pictures.append(self.pictures)
         return np.concatenate(pictures)
 
-    def play(
-        self,
-        q_values: Callable[[np.ndarray], np.ndarray],
-        scenes: np.ndarray,
-        rules: Rules,
-        watch: Watcher | None = None,
-    ) -> Played:
+    def play(self, q_values: Callable[[np.ndarray], np.ndarray], scenes: np.ndarray, rules: Rules) -> Played:
         """Play scenes greedily to their end, under the referee. The running episode then goes on.
 
         Args:
             q_values: From the network's pictures (n, 128, 128, 3) to Q-values (n, 5).
             scenes: Shape (episodes,).
             rules: What ends these episodes, in place of the rules that are practised.
-            watch: Is shown every picture that is acted on.
 
         Raises:
             CellError: If the cell fails.
@@ -110,10 +103,7 @@ class CellWorld:
 
         def choose(_: np.ndarray, __: np.ndarray) -> np.ndarray:
             pictures = self._align(self.cell.picture()[None])
-            q = q_values(pictures)
-            if watch:
-                watch(np.array([len(episodes)]), pictures, q)
-            return q.argmax(axis=1)
+            return q_values(pictures).argmax(axis=1)
 
         with self.set_aside():
             for scene in scenes[:, None]:

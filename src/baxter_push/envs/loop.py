@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from abc import ABC, abstractmethod
 from typing import Sequence
 
@@ -19,14 +20,15 @@ _ARRIVED = "the cube is on the target"
 
 
 class Player(ABC):
-    """Chooses the moves of every running episode.
+    """Chooses the moves of every running episode."""
 
-    Attributes:
-        refereed: Whether a referee ends its episodes, as soon as the cube arrives or something is hit. Otherwise it
-            plays as on a robot: it must say done itself, and is never told of a collision.
-    """
+    @property
+    @abstractmethod
+    def refereed(self) -> bool:
+        """Whether a referee ends its episodes, as soon as the cube arrives or something is hit.
 
-    refereed: bool
+        Otherwise it plays as on a robot: it must say done itself, and is never told of a collision.
+        """
 
     @abstractmethod
     def moves(self, arena: Arena) -> Sequence[Move]:
@@ -58,7 +60,7 @@ def run_episodes(arena: Arena, player: Player, rules: Rules) -> list[Episode]:
         going_on = [not episode.outcome for episode in running]
         if not all(going_on):
             arena.keep(np.array(going_on))
-            running = [episodes[number] for number in arena.episodes]
+            running = list(itertools.compress(running, going_on))
     return episodes
 
 

@@ -18,8 +18,6 @@ from baxter_push.task.rules import Outcome
 
 # From the running scenes, and which episodes they are, to actions.
 Controller = Callable[[np.ndarray, np.ndarray], np.ndarray]
-# Is shown the episodes, their pictures and their Q-values.
-Watcher = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 PICTURE_BATCH = 64  # More would only take more memory.
 _PUSHES = [Move("push", action) for action in range(ACTION_COUNT)]
 _CODES = {outcome.label: outcome for outcome in Outcome}
@@ -77,13 +75,12 @@ def play(controller: Controller, scenes: np.ndarray, settings: WorldSettings, rn
     return Played.of(run_episodes(arena, ControllerPlayer(controller), settings.rules))
 
 
-def greedy(viewer: Viewer, q_values: Callable[[np.ndarray], np.ndarray], watch: Watcher | None = None) -> Controller:
+def greedy(viewer: Viewer, q_values: Callable[[np.ndarray], np.ndarray]) -> Controller:
     """A controller that takes the best action of a function that is shown nothing but pictures.
 
     Args:
         viewer: Draws them.
         q_values: From pictures (n, 128, 128, 3) to Q-values (n, 5).
-        watch: Is shown every picture that is acted on.
     """
 
     def choose(scenes: np.ndarray, episodes: np.ndarray) -> np.ndarray:
@@ -91,10 +88,7 @@ def greedy(viewer: Viewer, q_values: Callable[[np.ndarray], np.ndarray], watch: 
         for first in range(0, len(scenes), PICTURE_BATCH):
             rows = slice(first, first + PICTURE_BATCH)
             pictures = viewer.pictures(scenes[rows], episodes[rows])
-            q = q_values(pictures)
-            if watch:
-                watch(episodes[rows], pictures, q)
-            actions.append(q.argmax(axis=1))
+            actions.append(q_values(pictures).argmax(axis=1))
         return np.concatenate(actions)
 
     return choose

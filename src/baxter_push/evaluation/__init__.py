@@ -1,1 +1,1 @@
-"""Episodes, scores, experiments and reports."""
+"""Scores, trials and recordings."""

@@ -122,7 +122,9 @@ class DqnStage(Stage):
         encoder = self._labelled_encoder()
 
         with learner.optimiser.precision():
-            targets = learner.targets(self.tensor(batch.gains), self.tensor(batch.discounts), self.tensor(later.inputs))
+            targets = learner.targets(
+                self.tensor(batch.returns), self.tensor(batch.discounts), self.tensor(later.inputs)
+            )
             if encoder is None:
                 values = network(inputs)
             else:

@@ -21,8 +21,8 @@ from baxter_push.learning.stage import Stage
 from baxter_push.learning.streams import Stream, generator, torch_seed
 from baxter_push.learning.validation import Validation
 from baxter_push.policy.networks import PixelNetwork
-from baxter_push.policy.state_network import StateNetwork
 from baxter_push.policy.policy import ARRIVAL_SHARE, Policy, PolicyInfo
+from baxter_push.policy.state_network import StateNetwork
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Simulator
 from baxter_push.sim.viewer import Viewer

@@ -8,16 +8,17 @@ import platform
 import re
 from functools import partial
 from pathlib import Path
-from typing import Callable
 
-import numpy as np
 import torch
 
-from baxter_push.envs.cell_world import CellWorld
-from baxter_push.envs.rollout import Played, greedy, play
-from baxter_push.evaluation.drawing import write_gif
-from baxter_push.evaluation.episodes import Recording, play_policy, scoring_scenes
+from baxter_push.agent.agent import Agent
+from baxter_push.envs.rollout import greedy, play
+from baxter_push.evaluation.builtin import play_builtin, record_builtin
+from baxter_push.evaluation.recordings import Recorder, Recording, write_gif
+from baxter_push.evaluation.results import CONFIG_FILE, SCORE_FILE
+from baxter_push.evaluation.scenes import scoring_scenes
 from baxter_push.evaluation.scores import Score
+from baxter_push.evaluation.simulated import play_simulated
 from baxter_push.files import write_atomically
 from baxter_push.learning import own_network
 from baxter_push.learning.determinism import seeded
@@ -28,9 +29,7 @@ from baxter_push.learning.validation import q_values
 from baxter_push.plots import plot_files, training_curves
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.viewer import Viewer
-from baxter_push.task.rules import Outcome, Rules
 
-SCORE_FILE = "score.json"
 _RECORDINGS = 3  # Episodes in the GIF.
 
 
@@ -70,16 +69,19 @@ def finish(run: Run) -> Score:
     device = recipe.stages[0].device
     policy = recipe.policy(run.command)
     with seeded(recipe.settings.seed, device):
-        played, recordings = _play(recipe, policy)
-    score = Score.of(played.outcomes, played.actions)
+        if policy is None:
+            score = _score_own_network(recipe)
+            recordings: list[Recording] = []
+        else:
+            score, recordings = _score_policy(recipe, policy)
     facts = {"training_seconds": round(run.seconds), "hardware": hardware(device.type), "cell": run.inputs["cell"]}
 
     if recordings:
         write_gif(folder / "demo.gif", recordings)
     for name, content in plot_files("curves", training_curves(run.history), run.history).items():
         write_atomically(folder / name, content)
-    write_atomically(folder / "config.yaml", recipe.settings.to_yaml())
-    write_atomically(folder / SCORE_FILE, json.dumps({**score._asdict(), **facts}, indent=2))
+    write_atomically(folder / CONFIG_FILE, recipe.settings.to_yaml())
+    write_atomically(folder / SCORE_FILE, json.dumps({**score.to_dict(), **facts}, indent=2))
     if policy is None:
         own_network.save(recipe.acting_network(None), folder, run.command)
     else:
@@ -89,36 +91,33 @@ def finish(run: Run) -> Score:
     return score
 
 
-def _play(recipe: Recipe, policy: Policy | None) -> tuple[Played, list[Recording]]:
-    """Play the scoring scenes where the run learned. With no policy, the user's own network plays."""
+def _score_policy(recipe: Recipe, policy: Policy) -> tuple[Score, list[Recording]]:
+    """Score as on a robot, in the simulator that the run learned in, and record the first few episodes."""
+    settings = recipe.settings
+    world = settings.world
+    scenes = scoring_scenes(settings.score_episodes, world, settings.seed)
+    if recipe.cell_world:
+        agent = Agent(policy)
+        recorder = Recorder(_RECORDINGS, align=policy.aligned)
+        episodes = list(play_simulated(recipe.cell_world.cell, agent, scenes, world, recorder))
+        recordings = list(recorder.recordings.values())
+    else:
+        agent = Agent(Policy(policy.network, policy.info.model_copy(update={"view": None})))
+        episodes = list(play_builtin(agent, scenes, world, settings.seed))
+        recordings = record_builtin(agent, scenes[:_RECORDINGS], world, settings.seed)
+    scored_by = "agent" if agent.tells_arrival else "referee"
+    return Score.from_episodes(episodes, scored_by), recordings
+
+
+def _score_own_network(recipe: Recipe) -> Score:
+    """It gives nothing but Q-values, so the referee ends its episodes."""
     settings = recipe.settings
     scenes = scoring_scenes(settings.score_episodes, settings.world, settings.seed)
-    if policy is None:
-        own_q_values = partial(q_values, recipe.acting_network(None))
-        if recipe.cell_world:
-            return _play_in_cell(recipe.cell_world, own_q_values, scenes, settings.rules)
+    own_q_values = partial(q_values, recipe.acting_network(None))
+    if recipe.cell_world:
+        played = recipe.cell_world.play(own_q_values, scenes, settings.rules)
+    else:
         rng = generator(settings.seed, Stream.SCORING_EPISODES)
         controller = greedy(Viewer(len(scenes), settings.world, rng), own_q_values)
-        return play(controller, scenes, settings.world, rng), []
-
-    unwarped = Policy(policy.network, policy.info.model_copy(update={"view": None}))
-    if recipe.cell_world:
-        return _play_in_cell(recipe.cell_world, unwarped.q_values, scenes, settings.rules)
-    recorded = range(min(_RECORDINGS, len(scenes)))
-    return play_policy(unwarped, scenes, settings.world, settings.seed, recorded)
-
-
-def _play_in_cell(
-    world: CellWorld, values_of: Callable[[np.ndarray], np.ndarray], scenes: np.ndarray, rules: Rules
-) -> tuple[Played, list[Recording]]:
-    recordings = [Recording([], [], "") for _ in scenes[:_RECORDINGS]]
-
-    def record(episodes: np.ndarray, pictures: np.ndarray, q: np.ndarray) -> None:
-        episode = episodes[0]
-        if episode < len(recordings):
-            recordings[episode].pictures.append(pictures[0])
-            recordings[episode].q.append(q[0])
-
-    played = world.play(values_of, scenes, rules, record)
-    labels = [Outcome(outcome).label for outcome in played.outcomes]
-    return played, [recording._replace(outcome=label) for recording, label in zip(recordings, labels)]
+        played = play(controller, scenes, settings.world, rng)
+    return Score.of(played.outcomes, played.actions)

@@ -20,7 +20,7 @@ from baxter_push.learning.determinism import seeded
 from baxter_push.learning.own_network import NetworkMaker
 from baxter_push.learning.progress import Listener, Progress, progress_bar
 from baxter_push.learning.recipe import Recipe, WorldMaker
-from baxter_push.learning.results import SCORE_FILE, finish, hardware, is_finished
+from baxter_push.learning.results import finish, is_finished
 from baxter_push.learning.run import Run
 from baxter_push.learning.run_inputs import name_inputs
 from baxter_push.learning.settings import TrainingSettings
@@ -29,8 +29,6 @@ from baxter_push.policy.view import View, Warp, warped
 from baxter_push.shipped import policy_file
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.pushing import RewardFunction
-
-__all__ = ["SCORE_FILE", "complete", "hardware", "open_run", "train"]
 
 
 def train(

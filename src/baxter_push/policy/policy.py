@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import copy
-import io
-import warnings
 from pathlib import Path
-from typing import Any, Dict, NamedTuple, Optional
+from typing import Any, Dict, Optional
 
 import numpy as np
 import torch
@@ -14,20 +12,24 @@ from torch import Tensor, nn
 
 from baxter_push.errors import InputError
 from baxter_push.policy.architecture import Architecture
+from baxter_push.policy.decision import OUTPUT_NAMES, BasePolicy, Decision, check_pictures, decisions_from, middle_share
 from baxter_push.policy.header import POLICY_LIMIT_MB, POLICY_VERSION
 from baxter_push.policy.networks import PixelNetwork
+from baxter_push.policy.onnx_policy import INPUT_NAME, OnnxFacts, open_session
 from baxter_push.policy.tensor_files import read_tensors, write_tensors
-from baxter_push.policy.view import View, Warp, warped
+from baxter_push.policy.view import View, Warp, as_tensor, warped
 from baxter_push.settings import Length, Settings
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
+from baxter_push.task.rules import Rules
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
-ARRIVAL_SHARE = 0.8  # Of the success radius, so that the eye's error cannot end an episode short of it.
-_SURE = 0.5
-_OUTPUTS = ["q", "arrived", "visible"]
+ARRIVAL_SHARE = 0.8  # Of the success radius, so that the encoder's error cannot end an episode short of it.
+_SURE = 0.5  # The least certainty of every keypoint at which the scene counts as made out.
 
 
 class PolicyInfo(Settings):
+    """A policy file's header."""
+
     task: Geometry
     network: Architecture
     arrival_radius: Length
@@ -37,128 +39,185 @@ class PolicyInfo(Settings):
     notes: Dict[str, Any] = {}
 
 
-class Decision(NamedTuple):
-    action: int
-    q: np.ndarray
-    arrived: bool  # The cube is on the target.
-    visible: bool  # The tool, cube and target can all be made out. If not, the rest means nothing.
-
-
 class _Graph(nn.Module):
-    def __init__(self, network: PixelNetwork, view: View | None, info: PolicyInfo) -> None:
+    """From a camera's pictures to the first ``outputs`` of Q-values, arrival, visibility and keypoints."""
+
+    def __init__(self, network: PixelNetwork, warp: nn.Module, info: PolicyInfo, outputs: int) -> None:
         super().__init__()
-        self.network, self.warp, self._info = network, Warp(view) if view else nn.Identity(), info
+        self.network = network
+        self.warp = warp
+        self._least_certainty = _SURE if info.judges else -1.0
+        self._arrival_radius = info.arrival_radius if info.judges else 0.0
+        self._outputs = outputs
 
-    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         pictures = self.warp(image)
-        sight = self.network.encoder(pictures)
-        least, radius = (_SURE, self._info.arrival_radius) if self._info.judges else (-1.0, 0.0)
-        visible = sight.certainty() > least
-        near = (sight.positions[:, 1] - sight.positions[:, 2]).square().sum(1) < radius**2
-        return self.network(pictures, sight), near & visible, visible
+        encoding = self.network.encoder(pictures)
+        keypoints = encoding.positions
+        visible = encoding.certainty() > self._least_certainty
+        cube_to_target = keypoints[:, 1] - keypoints[:, 2]
+        near = cube_to_target.square().sum(1) < self._arrival_radius**2
+        outputs = (self.network(pictures, encoding), near & visible, visible, keypoints)
+        return outputs[: self._outputs]
 
 
-class Policy:
-    """Pictures are RGB uint8. With a fitted view they are that camera's; without, their middle square is used."""
+class Policy(BasePolicy):
+    """A network of ours. With a fitted view it takes that camera's pictures; without, their middle square is used.
+
+    Args:
+        network: It is copied.
+        info: What it was made for, and how.
+    """
 
     def __init__(self, network: PixelNetwork, info: PolicyInfo) -> None:
-        self.network, self.info = copy.deepcopy(network).cpu().eval().requires_grad_(False), info
-        self._sessions: dict[tuple[int, ...], Any] = {}
-        self._graphs: dict[tuple[int, int], _Graph] = {}
-        self._centre_share = 1.0
+        self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)
+        self.info = info
+        self._middle_share = 1.0
+        self._warps: dict[tuple[int, int], nn.Module] = {}
+        self._sessions: dict[tuple[int, int], Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_sessions": {}}  # They cannot be copied, and are made again when needed.
 
     @classmethod
     def load(cls, path: Path | str | None = None, geometry: Geometry | None = None) -> Policy:
-        """The policy at ``path``, or the shipped one. It is refused if it was made for another ``geometry``."""
+        """Read a policy file.
+
+        Args:
+            path: The shipped policy if not given.
+            geometry: If given, a policy that was made for another is refused.
+        """
         path = Path(path or SHIPPED)
         header, tensors = read_tensors(path, "policy", POLICY_VERSION, POLICY_LIMIT_MB)
         info = PolicyInfo.parse(header, str(path))
-        differences = info.task.differences(geometry) if geometry else []
-        if differences:
-            raise InputError(f"{path} was made for another geometry: its task.{'; its task.'.join(differences)}")
-        network = PixelNetwork(info.task, info.network)
-        if {k: v.shape for k, v in network.state_dict().items()} != {k: v.shape for k, v in tensors.items()}:
+        with torch.random.fork_rng(devices=[]):  # A new network draws its weights.
+            network = PixelNetwork(info.task, info.network)
+        if _shapes(network.state_dict()) != _shapes(tensors):
             raise InputError(f"{path}: its weights do not fit the network that it describes")
         if not all(tensor.isfinite().all() for tensor in tensors.values()):
             raise InputError(f"{path}: some weights are NaN or infinite")
         network.load_state_dict(tensors)
-        return cls(network, info)
-
-    def save(self, path: Path) -> None:
-        write_tensors(path, "policy", POLICY_VERSION, self.info.model_dump(mode="json"), self.network.state_dict())
-
-    def for_camera(self, field_of_view: float) -> Policy:
-        """A copy for a camera that sees ``field_of_view`` degrees over its height.
-
-        Unless it has a fitted view, it uses the part of each picture that the task's own camera would see.
-        """
-        policy = Policy(self.network, self.info)
-        ours, theirs = np.tan(np.radians([self.info.task.camera.field_of_view, field_of_view]) / 2)
-        policy._centre_share = float(ours / theirs)
+        policy = cls(network, info)
+        policy.path = path
+        if geometry is not None:
+            policy.check_geometry(geometry, str(path))
         return policy
 
-    def decide(self, picture: np.ndarray) -> Decision:
-        """One decision, on one core. The first for each picture size takes a second longer."""
-        self._graph_for(picture[None])
-        if picture.shape not in self._sessions:
-            import onnxruntime
+    def save(self, path: Path) -> None:
+        """Write it to ``path``, whole or not at all."""
+        write_tensors(path, "policy", POLICY_VERSION, self.info.model_dump(mode="json"), self.network.state_dict())
 
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1
-            model = self.to_onnx((picture.shape[1], picture.shape[0]))
-            self._sessions[picture.shape] = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        q, arrived, visible = self._sessions[picture.shape].run(None, {"image": picture[None]})
-        return Decision(int(q.argmax()), q[0], bool(arrived[0]), bool(visible[0]))
+    @property
+    def tells_arrival(self) -> bool:
+        return self.info.judges
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.info.task
+
+    @property
+    def fitted(self) -> bool:
+        return self.info.view is not None
+
+    @property
+    def lab(self) -> str:
+        return str(self.info.notes.get("lab", ""))
+
+    def for_camera(self, field_of_view: float) -> Policy:
+        return self._copy(self.info, middle_share(self.geometry, field_of_view))
+
+    def for_rules(self, rules: Rules) -> Policy:
+        radius = ARRIVAL_SHARE * rules.success_radius
+        if radius >= self.info.arrival_radius:
+            return self
+        return self._copy(self.info.model_copy(update={"arrival_radius": radius}), self._middle_share)
+
+    def decide(self, picture: np.ndarray) -> Decision:
+        """One decision on ``picture``, on one core. The first for each picture size takes a second longer."""
+        pictures = picture[None]
+        size = self._size_of(pictures)
+        if size not in self._sessions:
+            self._sessions[size] = open_session(self._export(size, (*OUTPUT_NAMES, "keypoints")))
+        (decision,) = self._decisions(*self._sessions[size].run(None, {INPUT_NAME: pictures}))
+        return decision
+
+    def decide_batch(self, pictures: np.ndarray) -> list[Decision]:
+        graph = _Graph(self.network, self._warp(self._size_of(pictures)), self.info, len(OUTPUT_NAMES) + 1)
+        with torch.inference_mode():
+            outputs = graph(as_tensor(pictures))
+        return self._decisions(*(output.numpy() for output in outputs))
 
     def q_values(self, pictures: np.ndarray) -> np.ndarray:
-        """Shape (n, 5), for a batch of pictures."""
+        """Shape (n, 5), for a batch of n ``pictures``."""
+        warp = self._warp(self._size_of(pictures))
         with torch.inference_mode():
-            return self.network(self._graph_for(pictures).warp(torch.from_numpy(pictures))).numpy()
+            return self.network(warp(as_tensor(pictures))).numpy()
 
-    def keypoints(self, picture: np.ndarray) -> tuple[np.ndarray, bool]:
-        """Where it sees the tool, the cube and the target in ``picture``, shape (3, 2), and whether it is sure."""
+    def keypoints(self, picture: np.ndarray) -> np.ndarray:
+        """Where it sees the tool, the cube and the target in ``picture``, shape (3, 2), however unsure it is."""
         with torch.inference_mode():
-            sight = self.network.encoder(torch.from_numpy(self.aligned(picture[None])))
-            return sight.positions[0].numpy(), bool(sight.certainty()[0] > _SURE)
+            return self.network.encoder(torch.from_numpy(self.aligned(picture[None]))).positions[0].numpy()
 
     def aligned(self, pictures: np.ndarray) -> np.ndarray:
-        """A batch of pictures as the network sees them."""
-        return warped(self._graph_for(pictures).warp, pictures)
+        return warped(self._warp(self._size_of(pictures)), pictures)
 
     def to_onnx(self, size: tuple[int, int] | None = None) -> bytes:
-        """Input ``image``, uint8 (n, height, width, 3); outputs ``q`` (n, 5), ``arrived`` (n,) and ``visible`` (n,).
+        """An ONNX file's contents. Its input is ``image``, uint8 (n, height, width, 3).
 
-        ``size`` is (width, height), by default 128x128. With a fitted view, any resolution of that camera is taken.
+        Its outputs are ``q`` (n, 5), ``arrived`` (n,) and ``visible`` (n,).
+
+        Args:
+            size: The pictures' width and height, by default 128 by 128. With a fitted view, any resolution of that
+                camera is taken.
         """
         view = self.info.view
-        width, height = size or ((view.width, view.height) if view else (PICTURE_SIZE, PICTURE_SIZE))
-        example, file = np.zeros((1, height, width, 3), np.uint8), io.BytesIO()
-        axes = {name: {0: "n"} for name in _OUTPUTS}
-        axes["image"] = {0: "n", 1: "height", 2: "width"} if view else {0: "n"}
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # The tracing exporter is deprecated, and ten times quicker.
-            torch.onnx.export(
-                self._graph_for(example),
-                (torch.from_numpy(example),),
-                file,  # type: ignore[arg-type]
-                input_names=["image"],
-                output_names=_OUTPUTS,
-                dynamic_axes=axes,
-                opset_version=17,
-                dynamo=False,
-            )
-        return file.getvalue()
+        usual = (view.width, view.height) if view else (PICTURE_SIZE, PICTURE_SIZE)
+        return self._export(size or usual, OUTPUT_NAMES)
 
-    def _graph_for(self, pictures: np.ndarray) -> _Graph:
-        if pictures.dtype != np.uint8 or pictures.ndim != 4 or pictures.shape[3] != 3:
-            raise InputError(f"expected RGB uint8 pictures, got {pictures.dtype} of shape {pictures.shape[1:]}")
-        size, view = (pictures.shape[2], pictures.shape[1]), self.info.view
-        if view and not view.fits(*size):
-            raise InputError(
-                f"the policy was fitted to a {view.width}x{view.height} camera, but the picture is {size[0]}x{size[1]}"
-            )
-        if size not in self._graphs:
-            if not view and size != (PICTURE_SIZE, PICTURE_SIZE):
-                view = View.centred(*size, self._centre_share)
-            self._graphs[size] = _Graph(self.network, view, self.info).eval()
-        return self._graphs[size]
+    def _copy(self, info: PolicyInfo, share: float) -> Policy:
+        policy = Policy(self.network, info)
+        policy.path = self.path
+        policy._middle_share = share
+        return policy
+
+    def _export(self, size: tuple[int, int], names: tuple[str, ...]) -> bytes:
+        from baxter_push.policy.export import export_onnx  # Scoring in batches never needs the onnx package.
+
+        width, height = size
+        example = np.zeros((1, height, width, 3), np.uint8)
+        graph = _Graph(self.network, self._warp(self._size_of(example)), self.info, len(names)).eval()
+        axes = {name: {0: "n"} for name in (INPUT_NAME, *names)}
+        if self.fitted:
+            axes[INPUT_NAME].update({1: "height", 2: "width"})
+        view = self.info.view
+        facts = OnnxFacts(
+            task=self.geometry,
+            judges=self.tells_arrival,
+            lab=self.lab,
+            camera=(view.width, view.height) if view else None,
+        )
+        return export_onnx(graph, example, names, axes, facts.as_metadata())
+
+    def _decisions(
+        self, q: np.ndarray, arrived: np.ndarray, visible: np.ndarray, keypoints: np.ndarray
+    ) -> list[Decision]:
+        return decisions_from(q, arrived, visible, keypoints if self.info.judges else None)
+
+    def _size_of(self, pictures: np.ndarray) -> tuple[int, int]:
+        """The width and height of pictures that it can take."""
+        view = self.info.view
+        return check_pictures(pictures, (view.width, view.height) if view else None)
+
+    def _warp(self, size: tuple[int, int]) -> nn.Module:
+        if size not in self._warps:
+            if self.info.view:
+                self._warps[size] = Warp(self.info.view)
+            elif size == (PICTURE_SIZE, PICTURE_SIZE):
+                self._warps[size] = nn.Identity()
+            else:
+                self._warps[size] = Warp(View.centred(*size, self._middle_share))
+        return self._warps[size]
+
+
+def _shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}

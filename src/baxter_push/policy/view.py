@@ -89,6 +89,11 @@ class Warp(nn.Module):
         return F.avg_pool2d(sampled, self._samples).permute(0, 2, 3, 1)
 
 
+def as_tensor(pictures: np.ndarray) -> Tensor:
+    """A user's ``pictures``, copied only if torch could not share them: if they are read-only, or a reversed view."""
+    return torch.from_numpy(np.require(pictures, requirements=["C_CONTIGUOUS", "WRITEABLE"]))
+
+
 def warped(warp: nn.Module, pictures: np.ndarray) -> np.ndarray:
     """A batch of pictures as the network sees them: uint8, shape (n, 128, 128, 3).
 
@@ -96,5 +101,5 @@ def warped(warp: nn.Module, pictures: np.ndarray) -> np.ndarray:
         warp: A ``Warp``, or the identity.
         pictures: uint8, shape (n, height, width, 3).
     """
-    levels = warp(torch.from_numpy(pictures)).float()
+    levels = warp(as_tensor(pictures)).float()
     return levels.round().byte().contiguous().numpy()

@@ -10,30 +10,32 @@ from typing import Any, Callable, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from baxter_push.agent.base import BaseAgent
 from baxter_push.cell.interface import Cell
 from baxter_push.config import Config
+from baxter_push.envs.operators import RehearsalOperator
+from baxter_push.envs.players import MoveWatcher
 from baxter_push.errors import InputError
-from baxter_push.evaluation.cell_episodes import Episode
-from baxter_push.evaluation.robot_episodes import run_on_robot
+from baxter_push.evaluation.trials import run_trial
 from baxter_push.files import read_text
-from baxter_push.policy.policy import Decision, Policy
 from baxter_push.rehearsal.joints import Joints, encoder_readings
 from baxter_push.rehearsal.offline import OfflineCell
 from baxter_push.rehearsal.robot import FakeRobot
 from baxter_push.rehearsal.traits import draw_traits
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.task.geometry import ACTION_COUNT
-from baxter_push.task.rules import Outcome, distance_to_goal
 
 _SWITCHED_OFF_SECONDS = 10.0  # Before the first day's enable, for which the arm sinks.
 _REST_SECONDS = 0.5
 _LEFT_ARM_COLUMNS = [17, 18, 19, 20, 21, 23, 24]
 _RECORDING_COLUMNS = 56
 _RECORDING_MB = 50
+_TRIAL_STREAM = 4004  # Apart from the random streams that make the robot.
+_PUSHES_MEASURED = 4 * ACTION_COUNT  # On each robot.
 
 
 class Verdict(NamedTuple):
-    """An episode, judged by what the fake knows and the policy does not."""
+    """An episode, judged by what the fake knows and the agent does not."""
 
     outcome: str
     message: str
@@ -60,26 +62,13 @@ def ready_cell(config: Config, seed: int, urdf: str | None = None) -> OfflineCel
     return cell
 
 
-def play(
-    cell: Cell,
-    robot: FakeRobot,
-    policy: Policy,
-    config: Config,
-    watch: Callable[[np.ndarray, Decision], None] = lambda *_: None,
-) -> Verdict:
-    """Run an episode of ``policy`` in ``cell``, as the policy node does, and only then look at the ``robot`` itself."""
+def play(cell: Cell, robot: FakeRobot, agent: BaseAgent, config: Config, watch: MoveWatcher | None = None) -> Verdict:
+    """Run a trial of ``agent`` in ``cell``, judged from the fake ``robot`` itself. ``watch`` is shown each move."""
     touches = robot.touches
-    try:
-        episode = run_on_robot(cell, policy, config.world, watch)
-    except MotionError as error:
-        episode = Episode(error.outcome, str(error), [], None)
-    outcome = episode.outcome
-    off_target = distance_to_goal(robot.table.scenes)[0] >= config.rules.success_radius
-    if robot.table.collided:
-        outcome = Outcome.COLLISION.label
-    elif outcome == Outcome.SUCCESS.label and off_target:
-        outcome = "false_claim"
-    return Verdict(outcome, episode.message, len(episode.actions), robot.touches > touches)
+    judge = RehearsalOperator(robot.lay_out, robot.table.ground_truth, config.rules)
+    episode = run_trial(cell, agent, config.world, judge, watch)
+    episode.check(judge.on_target(), judge.collided())  # Also if it ended before its first push.
+    return Verdict(episode.outcome, episode.message, len(episode.actions), robot.touches > touches)
 
 
 def homes_from_untucked(config: Config, seed: int, measured: OfflineCell) -> bool:
@@ -162,9 +151,8 @@ def _held_trials(cell: OfflineCell, config: Config, rng: np.random.Generator) ->
     return found
 
 
-def rehearse(config: Config, policy: Policy, seeds: range, episodes: int) -> dict[str, Any]:
-    """A lab day on each fake robot of ``seeds``, on a simulated clock, with that many ``episodes`` of ``policy``."""
-    policy = policy.for_camera(config.robot.camera_field_of_view)
+def rehearse(config: Config, agent: BaseAgent, seeds: range, episodes: int) -> dict[str, Any]:
+    """A lab day on each fake robot of ``seeds``, on a simulated clock, with that many ``episodes`` of ``agent``."""
     verdicts: list[Verdict] = []
     behind: list[float | None] = []
     lags = []
@@ -173,15 +161,15 @@ def rehearse(config: Config, policy: Policy, seeds: range, episodes: int) -> dic
     table_errors = []
     corners = np.array([(x, y) for x in config.task.surface_x for y in config.task.surface_y])
     for seed in tqdm(seeds, "robots", disable=None):
-        rng = np.random.default_rng([seed, 4004])
+        rng = np.random.default_rng([seed, _TRIAL_STREAM])
         cell = ready_cell(config, seed)
         lags.append(cell.robot.traits.lag)
         table_errors += [abs(cell.arm.table.at(corner) - cell.robot.traits.table.at(corner)) for corner in corners]
         homed.append(homes_from_untucked(config, seed, cell))
         for _ in range(episodes):
             cell.robot.lay_out()
-            verdicts.append(play(cell, cell.robot, policy, config))
-        errors.append(push_errors(cell, config, 4 * ACTION_COUNT, rng))
+            verdicts.append(play(cell, cell.robot, agent, config))
+        errors.append(push_errors(cell, config, _PUSHES_MEASURED, rng))
         behind += _held_trials(cell, config, rng)
     held = [each for each in behind if each is not None]
     worst_error, worst_drift = np.vstack(errors).max(axis=0)

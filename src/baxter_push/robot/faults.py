@@ -46,6 +46,9 @@ class MotionError(CellError):
         super().__init__(message)
         self.fault = fault
 
+    def __reduce__(self) -> tuple[type, tuple[Fault, str]]:
+        return type(self), (self.fault, str(self))  # So that it can cross to another process.
+
     @property
     def outcome(self) -> str:
         """The fault's name, as an episode reports it."""

@@ -22,8 +22,8 @@ _HEADER_BYTES = 80
 class _UndatedMesh(stl.Mesh):
     """The usual header holds the time, so the same shape would never give the same file."""
 
-    def get_header(self, name: str) -> str:
-        return name.ljust(_HEADER_BYTES)
+    def get_header(self, name: bytes | str) -> str:
+        return str(name).ljust(_HEADER_BYTES)
 
 
 def union_triangles(boxes: list[Box]) -> np.ndarray:

@@ -14,24 +14,30 @@ from std_srvs.srv import Empty
 
 from baxter_push.config import Config
 from baxter_push.policy.policy import Policy
-from baxter_push.research.bench.timing import Row, seconds_for
+from baxter_push.research.bench.timing import MILLISECONDS, Row, seconds_for
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.baxter.fake import FakeBaxter
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.gazebo.server import gazebo_ros_plugin
 from baxter_push.ros.planners import moveit_installed
+from baxter_push.ros.private_cell import private_cell
 from baxter_push.ros.rehearsing import rehearsal
-from baxter_push.ros.scoring import private_cell
 from baxter_push.task.geometry import LEFT, RIGHT
 
 _HALTS = 10
 _UNDER_WAY = 0.05  # Seconds into a push.
+_MIDDLE = (0.0, 0.35)
+_PUSH_SECONDS = 0.1  # Of Gazebo's clock.
+_SIMULATED_BUDGET = 5  # Seconds of timing.
+_ROBOT_BUDGET = 20
+_ENABLING_SECONDS = 0.3
+_POLL_SECONDS = 0.001
 
 
 def _pusher(cell: CellClient, then: Callable[[np.ndarray], Any] = lambda _: None) -> Callable[[], None]:
     """To and fro in the middle of the table, where most of the arm is in the picture."""
-    actions = itertools.cycle([0, 0, 4, 4])
-    cell.home((0.0, 0.35))
+    actions = itertools.cycle([LEFT, LEFT, RIGHT, RIGHT])
+    cell.home(_MIDDLE)
 
     def push() -> None:
         cell.push(next(actions))
@@ -42,13 +48,12 @@ def _pusher(cell: CellClient, then: Callable[[np.ndarray], Any] = lambda _: None
 
 def _timed_unpause(cell: CellClient) -> float:
     """The usual way to step through gazebo_ros: unpause for as long as a push takes, pause, and take a picture."""
-    unpause, pause = (
-        rospy.ServiceProxy(f"/gazebo/{name}_physics", Empty, persistent=True) for name in ("unpause", "pause")
-    )
+    unpause = rospy.ServiceProxy("/gazebo/unpause_physics", Empty, persistent=True)
+    pause = rospy.ServiceProxy("/gazebo/pause_physics", Empty, persistent=True)
 
     def step() -> None:
         unpause()
-        time.sleep(0.1)
+        time.sleep(_PUSH_SECONDS)
         pause()
         cell.refresh()
         cell.picture()
@@ -57,28 +62,39 @@ def _timed_unpause(cell: CellClient) -> float:
 
 
 def simulated(config: Config) -> Iterator[Row]:
-    for kind, planner in [("builtin", "ik"), ("gazebo", "ik"), *[("gazebo", "moveit")] * moveit_installed()]:
+    """Pushes with pictures in each simulated cell of ``config``, and with MoveIt if it is installed."""
+    cells = [("builtin", "ik"), ("gazebo", "ik")]
+    if moveit_installed():
+        cells.append(("gazebo", "moveit"))
+    for kind, planner in cells:
         with private_cell(kind, config.overlaid({"cell": {"planner": planner}})) as cell:
-            rate = 1 / seconds_for(_pusher(cell), 5)
-            peer = _timed_unpause(cell) if kind == "gazebo" and gazebo_ros_plugin() else None
-            yield Row(
-                f"pushes with pictures, {kind}, {planner}", rate, "/s", "gazebo_ros, 0.1 s unpaused" * bool(peer), peer
-            )
+            rate = 1 / seconds_for(_pusher(cell), _SIMULATED_BUDGET)
+            row = Row(f"pushes with pictures, {kind}, {planner}", rate, "/s")
+            if kind == "gazebo" and gazebo_ros_plugin():
+                row = row._replace(peer=f"gazebo_ros, {_PUSH_SECONDS} s unpaused", theirs=_timed_unpause(cell))
+            yield row
 
 
 def fake_robot(config: Config) -> Iterator[Row]:
+    """A whole step on the fake robot of ``config``, and how soon a stop takes effect."""
     policy = Policy.load().for_camera(config.robot.camera_field_of_view)
-    for planner in ["ik", "moveit"] if moveit_installed() else ["ik"]:
+    planners = ["ik", "moveit"] if moveit_installed() else ["ik"]
+    for planner in planners:
         with rehearsal(config.overlaid({"cell": {"planner": planner}})) as (fake, cell):
-            yield Row(f"a whole step on the fake robot, {planner}", seconds_for(_pusher(cell, policy.decide), 20), "s")
+            seconds = seconds_for(_pusher(cell, policy.decide), _ROBOT_BUDGET)
+            yield Row(f"a whole step on the fake robot, {planner}", seconds, "s")
             if planner == "ik":
-                causes: dict[str, Callable[[], Any]] = {
-                    "a stop call": lambda: cell.halt(MotionError(Fault.STOPPED, "")),
-                    "the e-stop": fake.robot.stop,
-                }
-                for name, cause in causes.items():
-                    worst = max(_halting_time(cell, fake, cause, trial) for trial in range(_HALTS))
-                    yield Row(f"from {name} to the last new command, worst of {_HALTS}", 1000 * worst, "ms")
+                yield from _halts(cell, fake)
+
+
+def _halts(cell: CellClient, fake: FakeBaxter) -> Iterator[Row]:
+    causes: dict[str, Callable[[], Any]] = {
+        "a stop call": lambda: cell.halt(MotionError(Fault.STOPPED, "")),
+        "the e-stop": fake.robot.stop,
+    }
+    for name, cause in causes.items():
+        worst = max(_halting_time(cell, fake, cause, trial) for trial in range(_HALTS))
+        yield Row(f"from {name} to the last new command, worst of {_HALTS}", MILLISECONDS * worst, "ms")
 
 
 def _halting_time(cell: CellClient, fake: FakeBaxter, cause: Callable[[], Any], trial: int) -> float:
@@ -88,14 +104,14 @@ def _halting_time(cell: CellClient, fake: FakeBaxter, cause: Callable[[], Any], 
 
     fake.robot.reset()
     fake.robot.set_enabled(True)
-    time.sleep(0.3)
+    time.sleep(_ENABLING_SECONDS)
     with cell.reserved():
         cell.home()
         pushing = threading.Thread(target=push)
         started = time.monotonic()
         pushing.start()
         while fake.last_change < started + _UNDER_WAY and pushing.is_alive():
-            time.sleep(0.001)
+            time.sleep(_POLL_SECONDS)
         moment = time.monotonic()
         cause()
         pushing.join()

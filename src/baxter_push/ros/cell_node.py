@@ -9,13 +9,13 @@ import rospy
 
 from baxter_push.config import Config
 from baxter_push.errors import InputError
-from baxter_push.policy.header import lab_of
+from baxter_push.policy.loading import lab_of
 from baxter_push.robot.faults import Fault
 from baxter_push.robot.kinematics import Arm
 from baxter_push.robot.model import baxter_urdf
 from baxter_push.robot.mover import Mover
 from baxter_push.robot.safety import check_reach
-from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
+from baxter_push.ros.node import leave_with_master, node_config, policy_param, run_node, text_param
 from baxter_push.ros.planners import make_planner
 from baxter_push.ros.push_server import PushServer
 
@@ -73,7 +73,7 @@ def _lab_name(kind: str, config: Config) -> str:
         return config.cell.lab
     if kind != "gazebo":
         return "plain"
-    return lab_of(path_param("policy")) or text_param("default_lab", "plain")
+    return lab_of(policy_param()) or text_param("default_lab", "plain")
 
 
 def _run() -> None:

@@ -14,7 +14,7 @@ from baxter_push.ros.baxter.identity import fake_robot
 from baxter_push.ros.gazebo.server import gazebo_prefix, gazebo_ros_plugin
 from baxter_push.ros.internals import node_started
 from baxter_push.ros.planners import moveit_installed
-from baxter_push.ros.scoring import private_cell
+from baxter_push.ros.private_cell import private_cell
 from baxter_push.task.geometry import FORWARD
 
 Check = Callable[[], str]  # It says what it found, or raises an error that says how to mend it.

@@ -19,6 +19,7 @@ from rosgraph_msgs.msg import Clock
 from baxter_push.config import Config, load_config
 from baxter_push.errors import CellError, explained
 from baxter_push.ros.subscriptions import first_message
+from baxter_push.shipped import NAMED_POLICIES
 
 _MASTER_TIMEOUT_SECONDS = 2.0  # A master that takes longer to answer has gone.
 _MASTER_POLL_SECONDS = 0.5
@@ -64,6 +65,14 @@ def path_param(name: str) -> Path | None:
     if not text:
         return None
     return Path(text_param("started_in", os.getcwd()), Path(text).expanduser())
+
+
+def policy_param() -> Path | None:
+    """The policy file that ``~policy`` names, by its path or as "paper", or None for the shipped one."""
+    path = path_param("policy")
+    if path is None or path.is_file():
+        return path
+    return NAMED_POLICIES.get(text_param("policy"), path)
 
 
 def node_config(recipe: str | None = None, in_cell: bool = False, **keys: str) -> Config:

@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import queue
-from typing import Any
+import time
 
 import numpy as np
 import rospy
 from std_msgs.msg import String
 from std_srvs.srv import Trigger, TriggerResponse
 
-from baxter_push.errors import CellError
+from baxter_push.cell.operator import LAY_OUT, LOAD_FORK, STAND_CLEAR
+from baxter_push.robot.faults import Fault, MotionError
+
+_POLL_SECONDS = 0.2
 
 
 class ServiceOperator:
-    """``continue`` counts only while a question is open, so an early call can never set the arm going."""
+    """A ``cell.operator.Operator``.
+
+    ``continue`` counts only while a question is open, so an early call can never set the arm going.
+    """
 
     def __init__(self) -> None:
         self._answers: queue.SimpleQueue[bool] = queue.SimpleQueue()
@@ -27,6 +34,7 @@ class ServiceOperator:
         rospy.Service("discard", Trigger, lambda _: self._answer(False))
 
     def say(self, text: str) -> None:
+        """Print ``text``, and publish it."""
         rospy.loginfo(text)
         self._prompts.publish(text)
 
@@ -34,40 +42,51 @@ class ServiceOperator:
         """End the open question, if there is one, and the work that asked it."""
         self._stops += 1
 
-    def _answer(self, yes: bool) -> Any:
-        if self._asking:
-            self._asking = False
-            self._answers.put(yes)
-            return TriggerResponse(True, "continuing" if yes else "discarded")
-        self._discarded |= not yes
-        return TriggerResponse(not yes, "nothing is being asked" if yes else "this episode will be discarded")
-
-    def _ask(self, text: str) -> bool:
-        stops = self._stops
-        self._answers = queue.SimpleQueue()  # An answer to an interrupted question must not count for this one.
-        self._discarded = False
-        self._asking = True
-        self.say(f"{text}: rosservice call {rospy.resolve_name('continue')}")
-        while not rospy.is_shutdown() and stops == self._stops:
-            with contextlib.suppress(queue.Empty):
-                return self._answers.get(timeout=0.2)
-        self._asking = False
-        raise CellError("stopped; finished work is kept")
+    def confirms(self, what: str, seconds: float) -> bool:
+        """Whether they answer ``continue`` to ``what`` within that many ``seconds``."""
+        return self._ask(what, seconds)
 
     def stand_clear(self, why: str) -> None:
-        while not self._ask(f"{why}. The arm will go home next, so stand clear"):
-            pass
+        self._wait(f"{why}. {STAND_CLEAR}")
 
     def load_fork(self, tool: np.ndarray) -> None:
-        while not self._ask("Put the object in the fork, leave only the target on the table, and stand clear"):
-            pass
+        self._wait(LOAD_FORK)
 
     def lay_out(self, tool: np.ndarray) -> None:
-        while not self._ask("Lay out the object, the obstacles and the target, and stand clear"):
-            pass
+        self._wait(LAY_OUT)
 
     def approves(self, what: str) -> bool:
         return not self._discarded and self._ask(f"{what}. Call discard, or")
 
     def objects(self) -> bool:
         return self._discarded
+
+    def _answer(self, yes: bool) -> TriggerResponse:
+        if self._asking:
+            self._asking = False
+            self._answers.put(yes)
+            return TriggerResponse(True, "continuing" if yes else "discarded")
+        if yes:
+            return TriggerResponse(False, "nothing is being asked")
+        self._discarded = True
+        return TriggerResponse(True, "this episode will be discarded")
+
+    def _wait(self, request: str) -> None:
+        while not self._ask(request):
+            pass
+
+    def _ask(self, text: str, seconds: float = math.inf) -> bool:
+        stops = self._stops
+        deadline = time.monotonic() + seconds
+        self._answers = queue.SimpleQueue()  # An answer to an interrupted question must not count for this one.
+        self._discarded = False
+        self._asking = True
+        self.say(f"{text}: rosservice call {rospy.resolve_name('continue')}")
+        while not rospy.is_shutdown() and stops == self._stops:
+            with contextlib.suppress(queue.Empty):
+                return self._answers.get(timeout=_POLL_SECONDS)
+            if time.monotonic() > deadline:
+                self._asking = False
+                return False
+        self._asking = False
+        raise MotionError(Fault.STOPPED, "stopped; finished work is kept")

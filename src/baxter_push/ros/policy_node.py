@@ -15,23 +15,28 @@ from std_msgs.msg import Float32MultiArray
 from std_srvs.srv import Trigger, TriggerResponse
 from tf2_msgs.msg import TFMessage
 
+from baxter_push.agent.agent import Agent
+from baxter_push.agent.moves import Move
 from baxter_push.config import Config
+from baxter_push.envs.cell_episodes import not_laid_out, run_in_simulator, run_on_robot
+from baxter_push.envs.episode import Episode
 from baxter_push.errors import BaxterPushError
-from baxter_push.evaluation.cell_episodes import Episode, run_episode
 from baxter_push.evaluation.drawing import annotate
-from baxter_push.evaluation.robot_episodes import run_on_robot
 from baxter_push.msg import EpisodeOutcome, PushActionGoal, PushActionResult
-from baxter_push.policy.policy import Decision, Policy
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.baxter.sdk import import_sdk
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.internals import AttendedService
 from baxter_push.ros.messages import to_image
-from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
+from baxter_push.ros.node import leave_with_master, node_config, path_param, policy_param, run_node, text_param
+from baxter_push.ros.operator import ServiceOperator
 from baxter_push.ros.recorder import Recorder
 from baxter_push.srv import RunPolicy, RunPolicyResponse
+from baxter_push.task.rules import at_goals
 
 _ENDING_SECONDS = 3.0
+_OPERATOR_SECONDS = 30.0  # To say that they are there.
+_CAPTIONS = {"done": "arrived", "wait": "cannot make out the scene", "give_up": "giving up"}
 
 
 class PolicyNode:
@@ -39,14 +44,15 @@ class PolicyNode:
 
     Args:
         cell: Where episodes run.
-        policy: For that cell's camera.
+        agent: For that cell's camera.
         config: The settings.
         recorder: Keeps each episode, if given.
     """
 
-    def __init__(self, cell: CellClient, policy: Policy, config: Config, recorder: Recorder | None = None) -> None:
+    def __init__(self, cell: CellClient, agent: Agent, config: Config, recorder: Recorder | None = None) -> None:
         self._cell = cell
-        self._policy = policy
+        self._agent = agent
+        self._operator = None if cell.simulated or agent.tells_arrival else ServiceOperator()
         self._config = config
         self._recorder = recorder
         self._busy = threading.Lock()
@@ -58,13 +64,20 @@ class PolicyNode:
         leave_with_master(lambda: self._end(Fault.LINK_LOST, "the ROS master has gone"))
 
     def _end(self, fault: Fault, message: str) -> None:
+        self._interrupt_operator()
         self._cell.halt(MotionError(fault, message))
+
+    def _interrupt_operator(self) -> None:
+        if self._operator:
+            self._operator.interrupt()
 
     def _stop(self, _: Any) -> TriggerResponse:
         """The cell keeps the stop, so it also ends an episode that was asked for and has not yet begun."""
         running = self._busy.locked()
-        if not self._cell.halt(MotionError(Fault.STOPPED, "stopped by the stop service")):
-            return TriggerResponse(False, "the cell has not confirmed the stop; press the e-stop if the arm moves")
+        self._interrupt_operator()
+        answer = self._cell.answer_stop("stopped by the stop service")
+        if not answer.success:
+            return answer
         if running and self._busy.acquire(timeout=_ENDING_SECONDS):  # So that the next call is not told `busy`.
             self._busy.release()
         return TriggerResponse(True, "stopped" if running else "no episode was running")
@@ -76,7 +89,7 @@ class PolicyNode:
         try:
             with self._recorder.episode() if self._recorder else contextlib.nullcontext():
                 episode = self._attended_episode(asked_at)
-                answer = (episode.outcome == "success", episode.outcome, len(episode.actions), episode.message)
+                answer = (episode.success, episode.outcome, len(episode.actions), episode.message)
                 self._publish(self._outcomes, EpisodeOutcome(*answer))
         finally:
             self._busy.release()
@@ -89,27 +102,35 @@ class PolicyNode:
             with self._cell.reserved(asked_at), AttendedService.if_caller_leaves(caller_left):
                 return self._episode()
         except MotionError as error:
-            return Episode(error.outcome, str(error), [], None)
+            return Episode(error.outcome, str(error))
         except BaxterPushError as error:
-            return Episode("error", str(error), [], None)
+            return Episode("error", str(error))
 
     def _episode(self) -> Episode:
         """A simulator lays out a new scene unless one has just been set. The robot goes home."""
         cell = self._cell
         if not cell.simulated:
             cell.prepare_rehearsal(rospy.loginfo)
-            return run_on_robot(cell, self._policy, self._config.world, self._show)
-        truth = cell.ground_truth()
-        cell.set_scene(truth.scenes if truth.untouched else None)
-        return run_episode(cell, self._policy, self._config.rules, cell.ground_truth, self._show)
+            return run_on_robot(cell, self._agent, self._config.world, self._operator_agrees, self._show)
+        ground_truth = cell.ground_truth()
+        cell.set_scene(ground_truth.scenes if ground_truth.untouched else None)
+        if at_goals(cell.ground_truth().scenes, self._config.rules)[0]:
+            return not_laid_out()
+        return run_in_simulator(cell, self._agent, self._config.rules, self._show)
 
-    def _show(self, picture: np.ndarray, decision: Decision) -> None:
-        self._publish(self._values, Float32MultiArray(data=decision.q.tolist()))
+    def _operator_agrees(self, reason: str) -> bool:
+        assert self._operator
+        request = f"{reason} with {rospy.resolve_name('stop')}. If you are at the e-stop"
+        return self._operator.confirms(request, _OPERATOR_SECONDS)
+
+    def _show(self, _: int, picture: np.ndarray, move: Move) -> None:
+        assert move.q is not None
+        self._publish(self._values, Float32MultiArray(data=move.q.tolist()))
         if self._recorder:
             self._recorder.add(self._cell.camera_topic, self._cell.last_picture)
         if self._drawn.get_num_connections():
-            caption = "arrived" if decision.arrived else "" if decision.visible else "cannot make out the scene"
-            drawn = annotate(self._policy.aligned(picture[None])[0], decision.q, caption)
+            (seen,) = self._agent.policy.aligned(picture[None])
+            drawn = annotate(seen, move.q, _CAPTIONS.get(move.kind, ""))
             self._drawn.publish(to_image(drawn, self._cell.last_picture.header))
 
     def _publish(self, publisher: rospy.Publisher, message: Any) -> None:
@@ -139,13 +160,15 @@ def _recorder(cell: CellClient, space: str) -> Recorder | None:
 def _run() -> None:
     config = node_config()
     space = text_param("cell_namespace")
-    policy = Policy.load(path_param("policy"), config.task)
+    policy = Agent.load(policy_param()).policy
+    policy.check_geometry(config.task, str(policy.path))
+    policy = policy.for_rules(config.rules)
     cell = CellClient(space, config.task)
     if cell.simulated:
-        policy.decide(cell.picture())
+        policy.decide(cell.picture())  # The first decision is slow.
     else:
         policy = policy.for_camera(config.robot.camera_field_of_view)
-    PolicyNode(cell, policy, config, _recorder(cell, space))
+    PolicyNode(cell, Agent(policy), config, _recorder(cell, space))
     rospy.loginfo(f"Ready: rosservice call {rospy.resolve_name('run_policy')}")
     rospy.spin()
 

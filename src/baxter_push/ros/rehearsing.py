@@ -8,12 +8,12 @@ from typing import Any, Iterator
 
 import numpy as np
 
+from baxter_push.agent.base import BaseAgent
 from baxter_push.config import Config
-from baxter_push.policy.policy import Policy
 from baxter_push.research.rehearsing import play, summary
 from baxter_push.ros.baxter.fake import FakeBaxter
 from baxter_push.ros.cell_client import CellClient
-from baxter_push.ros.scoring import private_cell, private_master
+from baxter_push.ros.private_cell import private_cell, private_master
 
 
 @contextlib.contextmanager
@@ -26,9 +26,8 @@ def rehearsal(config: Config) -> Iterator[tuple[FakeBaxter, CellClient]]:
         yield fake, cell
 
 
-def rehearse_in_real_time(config: Config, policy: Policy, seeds: range, episodes: int) -> dict[str, Any]:
-    """That many ``episodes`` of ``policy`` on each fake robot of ``seeds``, and each robot's mean time for a step."""
-    policy = policy.for_camera(config.robot.camera_field_of_view)
+def rehearse_in_real_time(config: Config, agent: BaseAgent, seeds: range, episodes: int) -> dict[str, Any]:
+    """That many ``episodes`` of ``agent`` on each fake robot of ``seeds``, and each robot's mean time for a step."""
     verdicts = []
     steps = []
     for seed in seeds:
@@ -37,7 +36,7 @@ def rehearse_in_real_time(config: Config, policy: Policy, seeds: range, episodes
             for _ in range(episodes):
                 decided: list[float] = []
                 fake.lay_out()
-                verdicts.append(play(cell, fake.robot, policy, config, lambda *_: decided.append(time.monotonic())))  # noqa: B023
+                verdicts.append(play(cell, fake.robot, agent, config, lambda *_: decided.append(time.monotonic())))  # noqa: B023
                 seconds += np.diff(decided).tolist()
         steps.append(
             {"seed": seed, "lag_s": round(fake.robot.traits.lag, 2), "step_s": round(np.mean(seconds or [0]), 3)}

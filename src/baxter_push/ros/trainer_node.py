@@ -21,7 +21,7 @@ from baxter_push.memory import keep_freed_memory
 from baxter_push.msg import TrainingProgress
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.messages import header, to_image
-from baxter_push.ros.node import leave_with_master, node_config, path_param, run_node, text_param
+from baxter_push.ros.node import leave_with_master, node_config, path_param, policy_param, run_node, text_param
 
 SNAPSHOT_FILE = "snapshot.safetensors"
 _PUBLISH_SECONDS = 0.5  # Between messages, at least.
@@ -109,7 +109,7 @@ def _run() -> None:
         score = train(
             folder,
             config,
-            policy=path_param("policy"),
+            policy=policy_param(),
             progress=node.report,
             cell=cell,
             cell_name=cell_name,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 
 import numpy as np
 
@@ -40,7 +41,6 @@ class Renderer:
         self._fixed = (parts, geometry.hand_offset, geometry.target, textures, sensor_grain())
         threads = min(_MOST_THREADS, len(os.sched_getaffinity(0)))
         self._canvases = [new_canvas() for _ in range(threads)]
-        self._pool = ThreadPoolExecutor(threads)
 
     def render(self, scenes: np.ndarray, appearances: np.ndarray) -> np.ndarray:
         """Draw each scene.
@@ -59,11 +59,17 @@ class Renderer:
         pictures = np.empty((len(scenes), PICTURE_SIZE, PICTURE_SIZE, 3), np.uint8)
         threads = max(1, min(len(self._canvases), len(scenes) // _PICTURES_PER_THREAD))
         jobs = [(scenes, appearances, i, threads, pictures, self._canvases[i], *self._fixed) for i in range(threads)]
-        others = [self._pool.submit(_render_share, *job) for job in jobs[1:]]
+        others = [_pool(os.getpid()).submit(_render_share, *job) for job in jobs[1:]]
         _render_share(*jobs[0])
         for other in others:
             other.result()
         return pictures
+
+
+@lru_cache(maxsize=None)
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked worker inherits none of its parent's threads."""
+    return ThreadPoolExecutor(_MOST_THREADS)
 
 
 @kernel

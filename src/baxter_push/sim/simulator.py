@@ -79,15 +79,16 @@ class Simulator:
         self.scenes = self.scenes[which]
         self.episodes = self.episodes[which]
 
-    def step(self, actions: np.ndarray) -> Step:
+    def step(self, actions: np.ndarray, moving: np.ndarray | None = None) -> Step:
         """Take one action in each episode, and have the referee judge and reward it.
 
         Args:
             actions: From 0 to 4, shape (n,).
+            moving: A mask of the episodes that act; what is returned for the others means nothing. All if not given.
         """
         before = self.scenes.view(np.uint8).copy().view(SCENE)  # Bytes copy many times quicker than records.
-        outcomes = self.move(actions)
-        rewards = self.task.reward(before, self.scenes, outcomes)
+        outcomes = self.move(actions, moving)
+        rewards = self.task.reward(before, self.scenes, outcomes, moving)
         self.disturb(outcomes == Outcome.RUNNING)
         return Step(rewards, outcomes)
 

@@ -208,7 +208,7 @@ def _outline(appearance: Record, body: Record, ring: np.ndarray, sides: int, sha
                 x, y = _cast(appearance, ring[side, 0], ring[side, 1], z)
                 put_corner(corners, count, appearance, x, y, 0.0)
             else:
-                put_corner(corners, count, appearance, ring[side, 0], ring[side, 1], np.float64(z))
+                put_corner(corners, count, appearance, ring[side, 0], ring[side, 1], np.float64(z))  # type: ignore[arg-type]
             count += 1
         was_facing = is_facing
     return count

@@ -8,22 +8,21 @@ from typing import Callable, NamedTuple
 import numpy as np
 
 from baxter_push.cell.interface import Cell
+from baxter_push.cell.measured import MOST_UNSEEN_MOVES, first_cloud
 from baxter_push.cell.operator import Operator
+from baxter_push.cell.twin import Twin
 from baxter_push.errors import CellError
 from baxter_push.perception.calibration import Calibration
 from baxter_push.perception.drawing import top_view
 from baxter_push.perception.scenes import LayoutError, SceneReader
 from baxter_push.perception.settings import Perception
-from baxter_push.perception.units import units_checked
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim_to_real.pairs import episode_folders, write_episode
 from baxter_push.sim_to_real.settings import Collection
-from baxter_push.sim_to_real.twin import Twin
 from baxter_push.task.geometry import ACTION_COUNT
 from baxter_push.task.rules import distance_to_goal
 
-_MOST_UNSEEN_MOVES = 3  # In a row. The twin's guess at where the object is drifts with each.
 _MOST_DISCARDS = 10  # Episodes in a row.
 
 
@@ -102,11 +101,7 @@ class Collector:
         start = rig.cell.home((rng.uniform(*ranges.tool_x), ranges.tool_y))
         rig.operator.lay_out(start)
 
-        raw = rig.cell.cloud()
-        cloud = rig.calibration.corrected(raw)
-        tool = rig.cell.refresh()
-        with units_checked(raw, geometry.cube, self._perception):
-            rig.calibration.check_unmoved(cloud, tool, geometry)
+        cloud, tool = first_cloud(rig.cell, rig.calibration, geometry, self._perception)
         cubes = self._reader.cubes(cloud)
         rig.show(top_view(cloud, rig.calibration.pose, cubes, geometry.cube))
         scene = self._reader.first(cloud, cubes, tool)
@@ -131,7 +126,7 @@ class Collector:
                 episode.scenes.append(scene)
             arrived = distance_to_goal(scene)[0] < self._policy.info.arrival_radius
             full = len(episode.real) == self._settings.pairs_per_episode
-            lost = unseen_moves == _MOST_UNSEEN_MOVES
+            lost = unseen_moves == MOST_UNSEEN_MOVES
             action = None if arrived or full or lost else self._choose(scene, twin_picture, rng)
             if rig.operator.objects():
                 raise LayoutError("the operator discarded it")

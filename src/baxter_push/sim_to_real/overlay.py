@@ -29,8 +29,7 @@ def overlay(policy: Policy, picture: np.ndarray, tool: np.ndarray) -> tuple[np.n
         The RGB drawing, and the distance in metres from the measured tool to where the policy sees it.
     """
     geometry = policy.info.task
-    keypoints, _ = policy.keypoints(picture)
-    seen_tool = keypoints[0]
+    seen_tool = policy.keypoints(picture)[0]
     drawing = cv2.resize(policy.aligned(picture[None])[0], (_SIZE, _SIZE), interpolation=cv2.INTER_LINEAR)
 
     low, high = np.transpose([geometry.surface_x, geometry.surface_y])

@@ -38,4 +38,4 @@ class Transfer(Settings):
     advantage_weight: PositiveFloat = Field(
         default=10.0, description="The paper's methods: of the errors between actions; 1 gives Eq. 17 as printed"
     )
-    weight_decay: NonNegativeFloat = 1e-5
+    weight_decay: NonNegativeFloat = Field(default=1e-5, description="The paper's methods")

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from baxter_push.config import Config
+from baxter_push.config import Config, as_config
 from baxter_push.errors import InputError
 from baxter_push.files import claim_new_file
 from baxter_push.learning.optimiser import choose_device
@@ -51,8 +51,7 @@ def transfer(
     folder = Path(pairs).expanduser()
     out = Path(out).expanduser()
     claim_new_file(out)
-    if config is None:
-        config = Config()
+    config = as_config(config)
     source_path = None if policy is None else Path(policy).expanduser()
     command = shlex.join(["baxter-push", "transfer", "--pairs", folder.name, "--out", out.name, "--method", method])
     with torch.random.fork_rng(devices=range(torch.cuda.device_count())):  # Building a network draws from it.

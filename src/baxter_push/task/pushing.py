@@ -68,21 +68,26 @@ class PushTask:
         """
         return judge(scenes, collided, actions_taken, self.geometry, self.rules)
 
-    def reward(self, before: np.ndarray, after: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    def reward(
+        self, before: np.ndarray, after: np.ndarray, outcomes: np.ndarray, moved: np.ndarray | None = None
+    ) -> np.ndarray:
         """Each episode's reward for one step, as float32.
 
         Args:
             before: The scenes before the step.
             after: And after it.
             outcomes: As ``judge`` gave them.
+            moved: A mask of the episodes that took the step. A user's function is not asked about the others.
         """
         if self._own_reward is None:
             return self._rewarder(before, after, outcomes)
         poses_before = poses_of(before)
         poses_after = poses_of(after)
-        rewards = np.empty(len(outcomes), np.float32)
-        for row, outcome in enumerate(outcomes):
-            given = self._own_reward(row_of(poses_before, row), row_of(poses_after, row), Outcome(outcome).label)
+        rewards = np.zeros(len(outcomes), np.float32)
+        rows = range(len(outcomes)) if moved is None else np.flatnonzero(moved).tolist()
+        for row in rows:
+            outcome = Outcome(outcomes[row]).label
+            given = self._own_reward(row_of(poses_before, row), row_of(poses_after, row), outcome)
             if not isinstance(given, (numbers.Real, np.bool_)) or not math.isfinite(given):
                 raise InputError(f"the reward function must return one finite number, got {given!r:.60}")
             rewards[row] = given

@@ -3,9 +3,9 @@
 import contextlib
 import threading
 import time
+from operator import itemgetter
 
-import actionlibfrom operator import itemgetter
-
+import actionlib
 import numpy as np
 import pytest
 import rosgraph
@@ -87,10 +87,10 @@ def test_bad_goals_move_nothing_and_the_next_one_works(cell):
 def test_the_picture_is_from_after_the_move(cell):
     """A camera that was aimed by hand sees everything a little to one side, but by the same amount after each move."""
     policy = Policy.load().for_camera(CONFIG.robot.camera_field_of_view)
-    aimed_off = policy.keypoints(cell.picture())[0][0] - cell.tool if cell.fake else 0
+    aimed_off = policy.keypoints(cell.picture())[0] - cell.tool if cell.fake else 0
     for action in (0, 0, 4, 4, 4):
         tool = cell.push(action)
-        assert policy.keypoints(cell.picture())[0][0] - aimed_off == pytest.approx(tool, abs=0.004)
+        assert policy.keypoints(cell.picture())[0] - aimed_off == pytest.approx(tool, abs=0.004)
 
 
 def test_feedback_rises_to_one(cell):

@@ -15,11 +15,13 @@ from launching import CONFIG, all_gone, call, launch, needs_gazebo_ros
 from std_msgs.msg import Float32MultiArray
 from waiting import until
 
-from baxter_push.evaluation.cell_scoring import score_in_cell
-from baxter_push.policy.policy import SHIPPED, Policy
+from baxter_push import Agent
+from baxter_push.evaluation.scores import Score
+from baxter_push.evaluation.simulated import compare_with_builtin, play_simulated
+from baxter_push.policy.policy import SHIPPED
 from baxter_push.research.experiments.jobs import Job, Runner
 from baxter_push.research.experiments.stand_in import score_in_lab
-from baxter_push.ros.scoring import private_cell
+from baxter_push.ros.private_cell import private_cell
 from baxter_push.task import camera
 from baxter_push.task.generation import draw_scenes
 from baxter_push.task.scene import object_of, obstacles_of, xy
@@ -41,7 +43,10 @@ class TestOneLaunch:
         return started.cell("gazebo")
 
     def test_whole_episodes_match_the_built_in_simulator(self, cell):
-        score, _, more = score_in_cell(cell, Policy.load(), scenes(8), CONFIG.world)
+        laid_out = scenes(8)
+        episodes = list(play_simulated(cell, Agent.load(), laid_out, CONFIG.world))
+        score = Score.from_episodes(episodes, "agent")
+        more = compare_with_builtin(laid_out, episodes, CONFIG.world)
         assert score.outcomes["success"] >= 7  # The policy is not perfect; the two simulators must agree on that too.
         assert more["stops_on_target"] == more["same_outcome_as_builtin"] == 1
         assert more["median_cube_gap_to_builtin_mm"] < 3 and more["worst_final_tool_error_mm"] < 1
@@ -82,9 +87,7 @@ class TestOneLaunch:
         cell.set_scene(start)
         for action in [0, 4] * 20:
             cell.push(action)
-        assert xy(obstacles_of(cell.ground_truth().scenes[0])) == pytest.approx(
-            xy(obstacles_of(start[0])), abs=5e-5
-        )
+        assert xy(obstacles_of(cell.ground_truth().scenes[0])) == pytest.approx(xy(obstacles_of(start[0])), abs=5e-5)
 
     def test_it_listens_and_talks_on_loopback_only(self, started, cell):
         connections = [c for child in started.family() for c in child.net_connections("inet")]

@@ -5,7 +5,6 @@ import subprocess
 import numpy as np
 import pytest
 import rospy
-from baxter_push.task.scene import target_of
 from baxter_push.srv import RunPolicy
 from launching import CONFIG, call, launch
 from sensor_msgs.msg import Image
@@ -16,6 +15,7 @@ from baxter_push.perception.calibration import Calibration
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.labs import KINECT, lab_named
 from baxter_push.sim_to_real.pairs import episode_folders, read_pairs
+from baxter_push.task.scene import target_of
 
 BRIEF = "transfer.adaptation.updates=96"
 

@@ -9,7 +9,7 @@ dqn:
   optimiser: {rate: 0.001, anneal: true, matrix_rate: 0.004, batch: 64, bfloat16: false}
   exploration: {episodes: [200, 2000], floor: 0.1}
 validations: 12
-distillation:  # It teaches only the eye, which tells arrival and blindness, and leaves Q alone.
+distillation:  # It teaches only the keypoint encoder, which tells arrival and blindness, and leaves Q alone.
   updates: 1500
   optimiser: {bfloat16: false}
 in_cell:

@@ -4,7 +4,7 @@ dqn:
   updates_per_step: 0.15
   exploration: {gain: 0.008}
 validations: 10
-distillation: {updates: 1500}  # It teaches only the eye, which tells arrival and blindness, and leaves Q alone.
+distillation: {updates: 1500}  # It teaches only the keypoint encoder, which tells arrival and blindness, and leaves Q alone.
 in_cell:
   dqn: {replay: 50000}
   validation_episodes: 20

@@ -5,10 +5,21 @@ from __future__ import annotations
 import time
 from typing import Any, Callable, NamedTuple
 
-import numpy as np
+NO_PEER = "not installed: see the bench extra"
+MILLISECONDS = 1000
 
 
 class Row(NamedTuple):
+    """One measurement.
+
+    Attributes:
+        what: In words.
+        ours: Our figure.
+        unit: Of both figures.
+        peer: The peer's name, or why there is no figure for it.
+        theirs: The peer's figure.
+    """
+
     what: str
     ours: float
     unit: str
@@ -16,27 +27,31 @@ class Row(NamedTuple):
     theirs: float | None = None
 
     def cells(self) -> dict[str, str]:
-        def amount(value: float) -> str:
-            return f"{value:,.0f} {self.unit}" if value >= 100 else f"{value:.3g} {self.unit}"
-
+        """The row as text, by column."""
         ratio = f"{self.ours / self.theirs:,.1f}x" if self.theirs else ""
-        peer = self.peer if self.theirs is None else f"{self.peer}: {amount(self.theirs)}"
-        return {"what": self.what, "ours": amount(self.ours), "peer": peer, "ours / peer": ratio}
+        peer = self.peer if self.theirs is None else f"{self.peer}: {self._amount(self.theirs)}"
+        return {"what": self.what, "ours": self._amount(self.ours), "peer": peer, "ours / peer": ratio}
+
+    def _amount(self, value: float) -> str:
+        return f"{value:,.0f} {self.unit}" if value >= 100 else f"{value:.3g} {self.unit}"
 
 
 def seconds_for(call: Callable[[], Any], budget: float = 2.0) -> float:
-    """The mean over about ``budget`` seconds of calls, after one to warm up."""
+    """The mean time of a ``call``, over about ``budget`` seconds and at least one call, after one to warm up."""
     call()
-    started, calls = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - started) < budget or not calls:
+    started = time.perf_counter()
+    calls = 0
+    while True:
         call()
         calls += 1
-    return elapsed / calls
+        elapsed = time.perf_counter() - started
+        if elapsed >= budget:
+            return elapsed / calls
 
 
-def stepper(env: Any, rng: np.random.Generator) -> Callable[[], None]:
-    """Random steps of an environment, single or vectorised, with its resets."""
-    env.reset(seed=int(rng.integers(1000)))
+def stepper(env: Any, seed: int) -> Callable[[], None]:
+    """A function that takes one random step of ``env``, single or vectorised, which is first reset with ``seed``."""
+    env.reset(seed=seed)
 
     def step() -> None:
         _, _, terminated, truncated, _ = env.step(env.action_space.sample())

@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 
 from baxter_push.config import Config
 from baxter_push.envs.rollout import play
-from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.evaluation.scenes import scoring_scenes
 from baxter_push.evaluation.scores import wilson_interval
 from baxter_push.learning.exploration import explore, potential
 from baxter_push.plots import panels, plot_files

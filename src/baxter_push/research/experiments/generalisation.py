@@ -9,7 +9,7 @@ import numpy as np
 
 from baxter_push.config import Config
 from baxter_push.envs.rollout import play
-from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.evaluation.scenes import scoring_scenes
 from baxter_push.evaluation.scores import Score
 from baxter_push.plots import legend_beside, panels, plot_files, score_rows, success_bars
 from baxter_push.research.baselines import shortest_found, straight_line

@@ -25,7 +25,7 @@ from baxter_push.config import Config
 from baxter_push.errors import BaxterPushError, InputError
 from baxter_push.files import write_atomically
 from baxter_push.learning.optimiser import choose_device
-from baxter_push.learning.training import hardware
+from baxter_push.learning.results import hardware
 
 _PACKAGE = Path(__file__).parents[2]
 _KEY_DIGITS = 8

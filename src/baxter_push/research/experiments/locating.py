@@ -9,7 +9,6 @@ import numpy as np
 
 from baxter_push.cell.operator import StandInOperator
 from baxter_push.config import Config
-from baxter_push.evaluation.episodes import midway_scenes
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.perception.clouds import Cloud
 from baxter_push.plots import panels, plot_files
@@ -17,6 +16,7 @@ from baxter_push.policy.policy import Policy
 from baxter_push.research.experiments.jobs import Job
 from baxter_push.research.experiments.report import Findings
 from baxter_push.research.experiments.study import Study
+from baxter_push.research.midway import midway_scenes
 from baxter_push.task.scene import Record, object_of, obstacles_of
 
 _EPISODES = 200

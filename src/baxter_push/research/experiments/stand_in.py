@@ -7,10 +7,12 @@ from typing import Any, Callable, NamedTuple, Sequence
 
 import numpy as np
 
+from baxter_push.agent.agent import GreedyAgent
 from baxter_push.cell.operator import StandInOperator
 from baxter_push.config import Config
-from baxter_push.evaluation.cell_scoring import score_in_cell
-from baxter_push.evaluation.episodes import scoring_scenes
+from baxter_push.evaluation.scenes import scoring_scenes
+from baxter_push.evaluation.scores import Score
+from baxter_push.evaluation.simulated import play_simulated
 from baxter_push.learning.run import POLICY_FILE
 from baxter_push.policy.policy import Policy
 from baxter_push.research.experiments.jobs import Done, Job
@@ -41,8 +43,8 @@ class Trial(NamedTuple):
 
 def _collect(config: Config, folder: Path, pairs: int, open_cell: Callable[..., Any]) -> dict[str, Any]:
     from baxter_push.cell.calibrating import calibrate
+    from baxter_push.cell.twin import Twin
     from baxter_push.sim_to_real.collection import Collector, Rig
-    from baxter_push.sim_to_real.twin import Twin
 
     out = folder / "keep" / "pairs"
     world = config.world
@@ -74,9 +76,9 @@ def score_in_lab(config: Config, folder: Path, episodes: int, open_cell: Callabl
     """By the task's rules alone, as in the paper: no episode ends because the policy says that it cannot see."""
     policy = Policy.load(folder / POLICY_FILE)
     scenes = scoring_scenes(episodes, config.world, config.seed)
-    policy.info = policy.info.model_copy(update={"judges": False})
     with open_cell("gazebo", config) as cell:
-        return score_in_cell(cell, policy, scenes, config.world)[0]._asdict()
+        played = list(play_simulated(cell, GreedyAgent(policy), scenes, config.world))
+    return Score.from_episodes(played, "referee").to_dict()
 
 
 def _whatever_the_transfer(config: Config) -> Config:

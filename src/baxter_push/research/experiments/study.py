@@ -6,13 +6,17 @@ import json
 from pathlib import Path
 from typing import Any, Callable, Collection, NamedTuple
 
+import baxter_push as bp
+from baxter_push.agent.agent import GreedyAgent
 from baxter_push.config import Config, load_config
 from baxter_push.errors import InputError
-from baxter_push.evaluation.drawing import write_gif
-from baxter_push.evaluation.episodes import play_policy, scoring_scenes
+from baxter_push.evaluation.builtin import play_builtin
+from baxter_push.evaluation.recordings import Recorder, write_gif
+from baxter_push.evaluation.results import SCORE_FILE
+from baxter_push.evaluation.scenes import scoring_scenes
 from baxter_push.evaluation.scores import Score
+from baxter_push.files import write_atomically
 from baxter_push.learning.run import HISTORY_FILE, POLICY_FILE
-from baxter_push.learning.training import SCORE_FILE, complete, open_run
 from baxter_push.policy.policy import SHIPPED, Policy
 from baxter_push.research.experiments.jobs import Job, Runner
 from baxter_push.shipped import NAMED_POLICIES
@@ -91,18 +95,20 @@ def score(config: Config, folder: Path, episodes: int, record: bool) -> dict[str
     """The run that ``Study.scoring`` describes. The referee ends each episode, as in the paper."""
     policy = Policy.load(folder / POLICY_FILE)
     scenes = scoring_scenes(episodes, config.world, config.seed)
-    played, recordings = play_policy(policy, scenes, config.world, config.seed, [0] if record else [])
+    recorder = Recorder(1 if record else 0)
+    played = list(play_builtin(GreedyAgent(policy), scenes, config.world, config.seed, recorder))
     if record:
-        write_gif(folder / "keep" / "episode.gif", recordings)
-    return Score.of(played.outcomes, played.actions)._asdict()
+        write_gif(folder / "keep" / "episode.gif", recorder.recordings.values())
+    return Score.from_episodes(played, "referee").to_dict()
 
 
 def train(config: Config, folder: Path) -> dict[str, Any]:
-    """A run that trains a policy and keeps it. It returns the score, with the history."""
-    if not (folder / POLICY_FILE).exists():
-        with open_run(config, folder, "baxter-push experiment") as run:
-            complete(run)
-    (folder / "keep").mkdir(exist_ok=True)
-    (folder / "keep" / POLICY_FILE).write_bytes((folder / POLICY_FILE).read_bytes())
-    result = json.loads((folder / SCORE_FILE).read_text())
-    return {**result, "seconds": result["training_seconds"], "history": json.loads((folder / HISTORY_FILE).read_text())}
+    """A run that trains a policy and keeps it. It returns the history, and the referee's score as in the paper."""
+    policy = folder / POLICY_FILE
+    if not policy.exists():
+        bp.train(folder, config, command="baxter-push experiment")
+    write_atomically(folder / "keep" / POLICY_FILE, policy.read_bytes())
+    refereed = bp.evaluate(policy, config, episodes=config.score_episodes, referee=True)
+    facts = json.loads((folder / SCORE_FILE).read_text())
+    history = json.loads((folder / HISTORY_FILE).read_text())
+    return {**facts, **refereed.to_dict(), "seconds": facts["training_seconds"], "history": history}

@@ -6,6 +6,7 @@ import numpy as np
 import rospy
 from sensor_msgs.msg import Image
 
+from baxter_push.cell.twin import CellTwin, Twin
 from baxter_push.config import Config
 from baxter_push.errors import InputError
 from baxter_push.files import sole_writer, write_atomically
@@ -17,7 +18,6 @@ from baxter_push.ros.messages import header, to_image
 from baxter_push.ros.node import path_param, text_param
 from baxter_push.sim_to_real.collection import Collector, Rig
 from baxter_push.sim_to_real.pairs import MAX_PAIRS, episode_folders, read_episode_scenes, read_manifest, write_manifest
-from baxter_push.sim_to_real.twin import CellTwin, Twin
 
 _MOVE_STREAM = 3001  # Keeps the collector's random numbers apart from others of the same seed.
 

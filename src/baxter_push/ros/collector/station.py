@@ -12,7 +12,7 @@ from baxter_push.cell.operator import Operator, StandInOperator
 from baxter_push.errors import InputError
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.ros.cell_client import CellClient
-from baxter_push.ros.node import leave_with_master, node_config, path_param, text_param
+from baxter_push.ros.node import leave_with_master, node_config, policy_param, text_param
 from baxter_push.ros.operator import ServiceOperator
 from baxter_push.sim_to_real.transferring import simulation_policy
 
@@ -33,7 +33,7 @@ class Station:
 
     def __init__(self) -> None:
         self.config = node_config(seed="seed")
-        self.policy_path = path_param("policy")
+        self.policy_path = policy_param()
         self.policy = simulation_policy(self.policy_path, self.config)
         self.person = ServiceOperator()
         self.cell = CellClient(text_param("cell_namespace"), self.config.task)

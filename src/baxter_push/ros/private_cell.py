@@ -1,4 +1,4 @@
-"""Using a simulated cell from the command line: start a private master and the cell, and stop them afterwards."""
+"""A cell on a master of its own, for commands and other programs that own their process."""
 
 from __future__ import annotations
 
@@ -11,20 +11,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Iterator
 
-import numpy as np
 import rospy
 
 from baxter_push.config import Config
 from baxter_push.errors import CellError
-from baxter_push.evaluation.cell_scoring import score_in_cell
-from baxter_push.evaluation.episodes import Recording
-from baxter_push.evaluation.scores import Score
-from baxter_push.policy.policy import Policy
 from baxter_push.ros import processes
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.node import master_answers
 
-_GRACE = 10
+_GRACE_SECONDS = 10
+_LOG_CHARACTERS = 1500  # Of the cell's own words, if it does not start.
+_ROBOT_JOINTS = "robot/joint_states:=/robot/joint_states"
 _MASTER_SECONDS = 30
 
 
@@ -47,34 +44,26 @@ def private_master() -> None:
 
 @contextmanager
 def private_cell(kind: str, config: Config) -> Iterator[CellClient]:
+    """Start a cell on the private master, and stop it afterwards.
+
+    Args:
+        kind: builtin, gazebo or rehearsal.
+        config: Its settings.
+    """
     private_master()
-    space = f"/baxter_push/{kind}"
-    rospy.set_param(space, {})
+    namespace = f"/baxter_push/{kind}"
+    rospy.set_param(namespace, {})
     with tempfile.TemporaryDirectory(prefix="baxter_push_") as folder, Path(folder, "log").open("w+") as log:
-        Path(folder, "config.yaml").write_text(config.to_yaml())
-        command = [
-            "rosrun",
-            "baxter_push",
-            "cell",
-            f"__ns:={space}",
-            f"_cell:={kind}",
-            f"_config:={folder}/config.yaml",
-        ]
-        node = processes.start([*command, "robot/joint_states:=/robot/joint_states"], _GRACE, stdout=log, stderr=log)
+        config_file = Path(folder, "config.yaml")
+        config_file.write_text(config.to_yaml())
+        arguments = [f"__ns:={namespace}", f"_cell:={kind}", f"_config:={config_file}", _ROBOT_JOINTS]
+        node = processes.start(["rosrun", "baxter_push", "cell", *arguments], _GRACE_SECONDS, stdout=log, stderr=log)
         try:
             try:
-                client = CellClient(space, config.task, lambda: node.poll() is None)
+                client = CellClient(namespace, config.task, lambda: node.poll() is None)
             except CellError as error:
-                raise CellError(f"{error}: {Path(log.name).read_text()[-1500:].strip()}") from None
+                said = Path(log.name).read_text()[-_LOG_CHARACTERS:].strip()
+                raise CellError(f"{error}: {said}") from None
             yield client
         finally:
-            processes.stop(node, _GRACE)
-
-
-def score_in_gazebo(
-    policy: Policy, scenes: np.ndarray, config: Config, failures: int = 0
-) -> tuple[Score, dict[int, Recording], dict[str, float]]:
-    if config.cell.lab == "auto":
-        config = config.overlaid({"cell": {"lab": policy.info.notes.get("lab") or "plain"}})
-    with private_cell("gazebo", config) as cell:
-        return score_in_cell(cell, policy, scenes, config.world, failures)
+            processes.stop(node, _GRACE_SECONDS)

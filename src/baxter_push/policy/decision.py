@@ -1,0 +1,127 @@
+"""What a policy makes of one picture, whatever runs it."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from baxter_push.errors import InputError
+from baxter_push.task.geometry import Geometry
+from baxter_push.task.rules import Rules
+
+OUTPUT_NAMES = ("q", "arrived", "visible")
+_ASPECT_TOLERANCE = 0.01
+
+
+class Decision(NamedTuple):
+    """A policy's reading of one picture.
+
+    Attributes:
+        action: The best push, from 0 to 4.
+        q: Each push's value, shape (5,).
+        arrived: Whether the cube is on the target.
+        visible: Whether the tool, the cube and the target can all be made out. If not, the rest means nothing.
+        keypoints: Where those three are seen, shape (3, 2), in metres. None if the policy cannot locate them.
+    """
+
+    action: int
+    q: np.ndarray
+    arrived: bool
+    visible: bool
+    keypoints: np.ndarray | None = None
+
+
+class BasePolicy(ABC):
+    """One picture in, Q-values out, with no memory. Pictures are RGB uint8, shape (height, width, 3).
+
+    Attributes:
+        path: The file that it was read from, if any.
+    """
+
+    path: Path | None = None
+
+    @property
+    @abstractmethod
+    def tells_arrival(self) -> bool:
+        """Whether ``Decision.arrived`` can ever be true."""
+
+    @property
+    @abstractmethod
+    def geometry(self) -> Geometry | None:
+        """What it was made for, if it says."""
+
+    @property
+    @abstractmethod
+    def fitted(self) -> bool:
+        """Whether it takes one camera's raw pictures, and no others."""
+
+    @property
+    @abstractmethod
+    def lab(self) -> str:
+        """The stand-in lab that it was transferred to, or nothing."""
+
+    @abstractmethod
+    def decide(self, picture: np.ndarray) -> Decision:
+        """One decision on ``picture``, on one core."""
+
+    @abstractmethod
+    def decide_batch(self, pictures: np.ndarray) -> list[Decision]:
+        """A decision on each of ``pictures``, shape (n, height, width, 3)."""
+
+    @abstractmethod
+    def aligned(self, pictures: np.ndarray) -> np.ndarray:
+        """A batch of ``pictures`` as the network sees them."""
+
+    @abstractmethod
+    def for_camera(self, field_of_view: float) -> BasePolicy:
+        """A copy for a camera that sees ``field_of_view`` degrees over its height.
+
+        Unless it is fitted, it uses the part of each picture that the task's own camera would see.
+        """
+
+    def for_rules(self, rules: Rules) -> BasePolicy:
+        """A policy that, as far as it can, reports arrival only within the success radius of ``rules``."""
+        return self
+
+    def check_geometry(self, geometry: Geometry, name: str) -> None:
+        """Raise InputError, calling this policy ``name``, if it was made for another ``geometry``."""
+        differences = self.geometry.differences(geometry) if self.geometry else []
+        if differences:
+            raise InputError(f"{name} was made for another geometry: its task.{'; its task.'.join(differences)}")
+
+
+def check_pictures(pictures: np.ndarray, camera: tuple[int, int] | None = None) -> tuple[int, int]:
+    """The width and height of a batch of pictures.
+
+    Args:
+        pictures: They are refused unless they are RGB uint8.
+        camera: The width and height of the camera that they must come from, at whatever resolution.
+    """
+    if pictures.dtype != np.uint8 or pictures.ndim != 4 or pictures.shape[3] != 3 or 0 in pictures.shape[1:]:
+        raise InputError(f"expected RGB uint8 pictures, got {pictures.dtype} of shape {pictures.shape[1:]}")
+    _, height, width, _ = pictures.shape
+    if camera and not math.isclose(width / height, camera[0] / camera[1], rel_tol=_ASPECT_TOLERANCE):
+        raise InputError(
+            f"the policy was fitted to a {camera[0]}x{camera[1]} camera, but the picture is {width}x{height}"
+        )
+    return width, height
+
+
+def decisions_from(
+    q: np.ndarray, arrived: np.ndarray, visible: np.ndarray, keypoints: np.ndarray | None = None
+) -> list[Decision]:
+    """Split a network's outputs, each with a row for each picture, into decisions."""
+    places = [None] * len(q) if keypoints is None else keypoints
+    rows = zip(q.argmax(axis=1).tolist(), q, arrived.tolist(), visible.tolist(), places)
+    return [Decision(*row) for row in rows]
+
+
+def middle_share(geometry: Geometry, field_of_view: float) -> float:
+    """The share of a picture's height that the camera of ``geometry`` would see, out of ``field_of_view`` degrees."""
+    ours = np.tan(np.radians(geometry.camera.field_of_view) / 2)
+    theirs = np.tan(np.radians(field_of_view) / 2)
+    return float(ours / theirs)
