@@ -40,6 +40,7 @@ def asked():
 def test_the_papers_methods_run_on_its_terms(asked):
     jobs, _ = asked
     plain = NAMED_POLICIES["paper"].read_bytes()
+    assert jobs["collection, distinct, fixed target"].files == {POLICY_FILE: plain}
     for method in ("afe", "aaf", "ldn", "finetune"):
         job = jobs[f"{method}, distinct, 4000 pairs, fixed target"]
         assert job.files == {POLICY_FILE: plain, "pairs": b"collection, distinct, fixed target"}

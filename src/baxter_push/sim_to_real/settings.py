@@ -29,7 +29,7 @@ class Transfer(Settings):
     real_batch: NonNegativeInt = Field(default=16, description="align: real pictures added to each of those batches")
     epochs: PositiveInt = Field(default=200, description="The paper's methods")
     optimiser: OptimiserSettings = Field(
-        default=OptimiserSettings(rate=1e-3, anneal=True, matrix_rate=0.004, batch=32),
+        default=OptimiserSettings(rate=1e-3, anneal=True, matrix_rate=0.004, batch=32, bfloat16=False),
         description="The paper's methods",
     )
     shift: int = Field(

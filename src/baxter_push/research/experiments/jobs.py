@@ -26,6 +26,7 @@ from baxter_push.errors import BaxterPushError, InputError
 from baxter_push.files import write_atomically
 from baxter_push.learning.optimiser import choose_device
 from baxter_push.learning.results import hardware
+from baxter_push.memory import keep_freed_memory
 
 _PACKAGE = Path(__file__).parents[2]
 _KEY_DIGITS = 8
@@ -77,6 +78,8 @@ def _source_digest() -> bytes:
 
 
 def _work(job: Job, scratch: Path | None, threads: int) -> Done:
+    """It runs in a worker, which has its process to itself."""
+    keep_freed_memory()
     torch.set_num_threads(threads)
     started = time.monotonic()
     folder = (scratch or Path(tempfile.gettempdir(), f"baxter_push_{os.getuid()}")) / job.key

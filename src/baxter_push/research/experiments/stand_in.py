@@ -90,8 +90,9 @@ class StandIn:
     """The stand-in lab. Making one collects pairs with each camera.
 
     Attributes:
-        ours: The policy that the user chose, as a run's files. It drives the collection, and ``align`` starts from it.
+        ours: The policy that the user chose, as a run's files. ``align`` starts from it.
         plain: The paper recipe's policy, which has seen only the plain table. The paper's methods start from it.
+            It also drives the collection, as in Algorithm 3: pairs from another policy's paths teach far less.
         pairs: Each camera's, as a run's files.
 
     Args:
@@ -113,7 +114,7 @@ class StandIn:
                 _collect,
                 _whatever_the_transfer(self.config(camera)),
                 arguments,
-                self.ours,
+                self.plain,
             )
             for camera in CAMERAS
         ]
