@@ -174,4 +174,5 @@ def _run() -> None:
 
 
 def main() -> None:
+    """Run the node until it is shut down."""
     run_node("policy", _run)

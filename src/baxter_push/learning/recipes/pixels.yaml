@@ -1,4 +1,4 @@
-# Our learner straight from pixels, with no teacher. It also learns from labels: sight_weight trains the eye on the
+# Our learner straight from pixels, with no teacher. It also learns from labels: sight_weight trains the encoder on the
 # simulator's true positions.
 extends: fast
 distillation: {updates: 0}
