@@ -17,6 +17,7 @@ import rospy
 from baxter_push.srv import RunPolicy
 from launching import CONFIG, call, fake_baxter, launch, mend
 from onnx_models import write_constant_model
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from waiting import until
 
@@ -70,10 +71,15 @@ class TestOnARobot:
             mend(robot)
             yield robot
 
+    @pytest.fixture
+    def operator(self, fake):
+        return RehearsalOperator(fake.lay_out, fake.robot.table.ground_truth, CONFIG.rules)
+
     def test_a_policy_that_cannot_tell_arrival_waits_for_the_operator(self, fake):
         with ThreadPoolExecutor() as pool:
             answer = pool.submit(call, RUN, RunPolicy)
-            time.sleep(3)
+            assert "cannot tell" in rospy.wait_for_message("/baxter_push/prompt", String, 60).data
+            time.sleep(1)
             assert not fake.commands and not answer.done()
             call("/baxter_push/discard", Trigger)
             assert answer.result(5).outcome == "no_operator"
@@ -85,16 +91,17 @@ class TestOnARobot:
             call("/baxter_push/stop", Trigger)
             assert answer.result(5).outcome == "stopped"
 
-    def test_evaluate_joins_the_running_cell(self, fake, tmp_path):
-        operator = RehearsalOperator(fake.lay_out, fake.robot.table.ground_truth, CONFIG.rules)
+    def test_evaluate_joins_the_running_cell(self, operator, tmp_path):
         score = bp.evaluate(cell="baxter", episodes=1, operator=operator, out=tmp_path)
         assert (score.success_rate, score.scored_by) == (1, "agent")
         with (tmp_path / "episodes.csv").open() as file:
             (row,) = csv.DictReader(file)
         assert (row["cell"], row["outcome"]) == ("baxter", "success")
 
-    def test_the_environment_needs_a_calibration_before_anything_moves(self, fake):
+    def test_the_environment_needs_an_operator_and_a_calibration_before_anything_moves(self, fake, operator):
         before = fake.robot.arm.tool(fake.robot.angles)
-        with gymnasium.make("BaxterPush-v0", cell="baxter") as env, pytest.raises(bp.BaxterPushError, match="calibrat"):
-            env.reset()
+        for given, missing in ((None, "operator"), (operator, "calibrat")):
+            env = gymnasium.make("BaxterPush-v0", cell="baxter", operator=given)
+            with env, pytest.raises(bp.BaxterPushError, match=missing):
+                env.reset()
         assert np.linalg.norm(fake.robot.arm.tool(fake.robot.angles) - before) < 0.002
