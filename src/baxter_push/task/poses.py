@@ -7,7 +7,7 @@ from typing import Any, Dict
 import numpy as np
 
 from baxter_push.compiled import kernel
-from baxter_push.task.scene import MAX_OBSTACLES, object_of, obstacles_in, target_of, tool_poses
+from baxter_push.task.scene import MAX_OBSTACLES, object_in, obstacles_in, target_in
 
 Poses = Dict[str, Any]
 
@@ -22,9 +22,9 @@ def poses_of(scenes: np.ndarray) -> Poses:
         ``tool`` (n, 3) as x, y and heading; ``object`` (n, 3) as x, y and yaw; ``target`` (n, 2); ``obstacles``
         (n, 8, 3); and ``obstacle_count`` (n,), past which the rows of ``obstacles`` are 0.
     """
-    cubes, targets, obstacles, counts = _gather(scenes, object_of(scenes), target_of(scenes))
+    tools, cubes, targets, obstacles, counts = _gather(scenes)
     return {
-        "tool": tool_poses(scenes),
+        "tool": tools,
         "object": cubes,
         "target": targets,
         "obstacles": obstacles,
@@ -38,15 +38,20 @@ def row_of(batch: Poses, row: int) -> Poses:
 
 
 @kernel
-def _gather(scenes: np.ndarray, objects: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, ...]:
+def _gather(scenes: np.ndarray) -> tuple[np.ndarray, ...]:
+    tools = np.empty((len(scenes), 3), np.float32)
     cubes = np.empty((len(scenes), 3), np.float32)
     targets = np.empty((len(scenes), 2), np.float32)
     obstacles = np.zeros((len(scenes), MAX_OBSTACLES, 3), np.float32)
     counts = np.zeros(len(scenes), np.int64)
     for row in range(len(scenes)):
-        cubes[row] = objects[row].x, objects[row].y, objects[row].yaw
-        targets[row] = goals[row].x, goals[row].y
+        tool = scenes[row].tool
+        cube = object_in(scenes[row])
+        target = target_in(scenes[row])
+        tools[row] = tool.x, tool.y, tool.heading
+        cubes[row] = cube.x, cube.y, cube.yaw
+        targets[row] = target.x, target.y
         for obstacle in obstacles_in(scenes[row]):
             obstacles[row, counts[row]] = obstacle.x, obstacle.y, obstacle.yaw
             counts[row] += 1
-    return cubes, targets, obstacles, counts
+    return tools, cubes, targets, obstacles, counts
