@@ -1,6 +1,8 @@
-"""Telling the C library to keep the memory that it frees."""
+"""Settings of the allocator and the garbage collector, for programs that own their process."""
 
+import atexit
 import ctypes
+import gc
 
 from baxter_push.files import MEGABYTE
 
@@ -12,6 +14,7 @@ _M_MMAP_THRESHOLD = -3
 _LARGEST_FROM_HEAP = 32 * MEGABYTE  # The most that glibc allows. Larger blocks are mapped one by one.
 _FREE_BEFORE_TRIMMING = 256 * MEGABYTE
 _HEAP_GROWTH = 16 * MEGABYTE
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def keep_freed_memory() -> None:
@@ -23,3 +26,12 @@ def keep_freed_memory() -> None:
     libc.mallopt(_M_MMAP_THRESHOLD, _LARGEST_FROM_HEAP)
     libc.mallopt(_M_TRIM_THRESHOLD, _FREE_BEFORE_TRIMMING)
     libc.mallopt(_M_TOP_PAD, _HEAP_GROWTH)
+
+
+def collect_garbage_seldom() -> None:
+    """Torch and SciPy make many lasting objects, which Python would search again and again, and once more at exit.
+
+    This too changes the whole process, so it is for commands.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

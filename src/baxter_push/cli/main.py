@@ -9,7 +9,7 @@ import click
 import baxter_push
 from baxter_push.cli import doctor, policies, rehearsal, research, scoring, sensing, settings
 from baxter_push.errors import explained
-from baxter_push.memory import keep_freed_memory
+from baxter_push.memory import collect_garbage_seldom, keep_freed_memory
 
 _COMMANDS = [
     doctor.doctor,
@@ -45,3 +45,4 @@ class _Group(click.Group):
 def main() -> None:
     """Train, score and transfer policies that push a cube round obstacles, from pictures alone."""
     keep_freed_memory()
+    collect_garbage_seldom()
