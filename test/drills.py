@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from examples import TINY_TRAINING, write_pairs
+from samples import TINY_TRAINING, write_pairs
 from simulated_cell import LocalCell
 
 from baxter_push.cell.calibrating import calibrate

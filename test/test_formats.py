@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from examples import FIXTURES
+from samples import FIXTURES
 
 from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.learning.settings import TrainingSettings

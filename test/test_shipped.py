@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from examples import scene
+from samples import scene
 
 from baxter_push.cli.main import main
 from baxter_push.policy.policy import Policy

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from samples import LINE, scene
 
 from baxter_push.cli.main import main
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import KINECT, KINECT_SIZE, lab_named
 from baxter_push.task.camera import intrinsics
-from examples import LINE, scene
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
-from examples import LINE
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
+from samples import LINE
 
 import baxter_push as bp
 from baxter_push.task.geometry import FORWARD, LEFT

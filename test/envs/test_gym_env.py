@@ -1,8 +1,8 @@
 import gymnasium
 import numpy as np
 import pytest
-from examples import LINE
 from gymnasium.utils.env_checker import check_env
+from samples import LINE
 
 from baxter_push.errors import InputError
 

@@ -1,7 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from examples import LINE
+from samples import LINE
 
 import baxter_push as bp
 from baxter_push.task.geometry import FORWARD, LEFT

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 from simulated_cell import LocalCell
 
 from baxter_push import Agent

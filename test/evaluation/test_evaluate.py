@@ -7,7 +7,7 @@ import types
 import numpy as np
 import pytest
 import torch
-from examples import LINE
+from samples import LINE
 
 import baxter_push as bp
 from baxter_push.task.geometry import FORWARD, LEFT

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 
 from baxter_push.learning.encoder_labels import as_it_appears
 from baxter_push.sim_to_real.view_fitting import aligned_projection

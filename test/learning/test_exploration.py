@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 from scipy import integrate, special, stats
 
 from baxter_push.envs.rollout import play

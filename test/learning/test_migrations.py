@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 import torch
-from examples import FIXTURES
+from samples import FIXTURES
 
 from baxter_push.errors import InputError
 from baxter_push.learning import checkpoints

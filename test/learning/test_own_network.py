@@ -5,6 +5,7 @@ import onnxruntime
 import pytest
 import safetensors.torch
 import torch
+from samples import TINY_TRAINING
 from torch import nn
 
 from baxter_push.config import load_config
@@ -12,7 +13,6 @@ from baxter_push.errors import InputError
 from baxter_push.learning.q_learning import QLearner
 from baxter_push.learning.settings import QLearning
 from baxter_push.learning.training import train
-from examples import TINY_TRAINING
 
 
 class Small(nn.Module):

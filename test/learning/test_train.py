@@ -7,6 +7,7 @@ import signal
 import numpy as np
 import pytest
 import torch
+from samples import FIXTURES, TINY_TRAINING
 from simulated_cell import LocalCell
 
 from baxter_push.config import load_config
@@ -15,7 +16,6 @@ from baxter_push.learning import training
 from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.learning.training import train
 from baxter_push.policy.policy import SHIPPED, Policy
-from examples import FIXTURES, TINY_TRAINING
 
 
 def tiny(*changes):

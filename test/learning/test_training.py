@@ -6,7 +6,7 @@ import time
 
 import pytest
 import torch
-from examples import TINY_TRAINING
+from samples import TINY_TRAINING
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from baxter_push.config import load_config

@@ -3,7 +3,7 @@ import codecs
 import numpy as np
 import open3d
 import pytest
-from examples import scene
+from samples import scene
 
 from baxter_push.errors import InputError
 from baxter_push.perception.cloud_files import read_cloud

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from examples import LINE
 from onnx import TensorProto
 from onnx_models import write_constant_model
+from samples import LINE
 
 import baxter_push as bp
 from baxter_push.policy.loading import lab_of

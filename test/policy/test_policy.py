@@ -5,6 +5,7 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
+from samples import scene
 
 from baxter_push import evaluate
 from baxter_push.errors import InputError
@@ -17,7 +18,6 @@ from baxter_push.policy.tensor_files import write_tensors
 from baxter_push.sim.appearance import draw_appearances, plain_appearance
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.settings import FULL_RANDOMISATION, Randomisation
-from examples import scene
 
 
 def pictures_of(task, scenes):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 
 from baxter_push.errors import InputError
 from baxter_push.rehearsal.depth_camera import take_cloud

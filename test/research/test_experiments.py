@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from clusters import two_nodes
-from examples import scene
+from samples import scene
 from waiting import until
 
 from baxter_push.cli.main import main

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 
 from baxter_push.sim.physics import Pusher
 from baxter_push.sim.settings import Physics, WorldSettings

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 
 from baxter_push.sim.appearance import draw_appearances, plain_appearance
 from baxter_push.sim.renderer import Renderer

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from samples import rearranging_scene, scene, turned_scenes
 
 from baxter_push.cell.builtin_table import BuiltinTable
 from baxter_push.errors import InputError
@@ -17,7 +18,6 @@ from baxter_push.task.generation import SceneSettings, draw_scenes
 from baxter_push.task.geometry import Camera
 from baxter_push.task.palette import PALETTE
 from baxter_push.task.scene import EMPTY, Role, place, solids_with_role, tool_poses, turned, xy
-from examples import rearranging_scene, scene, turned_scenes
 
 MIXED = SceneSettings(obstacles=(0, 4), long_share=0.3, round_share=0.3, distractors=2, distractor_share=0.5)
 STARTS = [(-0.1, 0.2, 0.0), (0.0, 0.3, 0.5), (0.1, 0.2, 1.0)]

@@ -3,7 +3,7 @@ from operator import itemgetter
 
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 from simulated_cell import LocalCell
 
 from baxter_push.cell.calibrating import calibrate

@@ -8,8 +8,8 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from examples import MOVED_CAMERA, seen_from, write_pairs
 from PIL import Image
+from samples import MOVED_CAMERA, seen_from, write_pairs
 
 from baxter_push.envs.rollout import play
 from baxter_push.errors import InputError

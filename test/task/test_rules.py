@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from examples import scene
+from samples import scene
 
 from baxter_push.task.reward import Reward, Rewarder
 from baxter_push.task.routes import Routes

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from examples import rearranging_scene, scene, turned_scenes
+from samples import rearranging_scene, scene, turned_scenes
 
 from baxter_push import task as task_package
 from baxter_push.errors import InputError

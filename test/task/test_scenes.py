@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from examples import LINE, scene
+from samples import LINE, scene
 
 from baxter_push.errors import InputError
 from baxter_push.task.generation import SceneSettings, draw_scenes
