@@ -37,6 +37,7 @@ def test_an_episode_from_a_given_scene():
     steps = [env.step(2) for _ in range(35)]
     assert [step[2] for step in steps].index(True) == 34
     assert (steps[-1][4]["outcome"], steps[-1][4]["is_success"]) == ("success", True)
+    assert set(steps[-1][4]) == {"outcome", "is_success", "tool", "object", "target", "obstacles", "obstacle_count"}
     env.reset()
     for action in (5, -1, 1.5):
         with pytest.raises(InputError, match="integer actions"):
