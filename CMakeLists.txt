@@ -33,6 +33,7 @@ install(DIRECTORY config launch models worlds DESTINATION ${CATKIN_PACKAGE_SHARE
 if(CATKIN_ENABLE_TESTING)
   find_package(rostest REQUIRED)
   add_rostest(test/ros/baxter.test)
+  add_rostest(test/ros/baxter_launches.test)
   add_rostest(test/ros/contract.test)
   add_rostest(test/ros/gazebo.test)
   add_rostest(test/ros/lab_guide.test)
