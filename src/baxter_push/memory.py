@@ -35,3 +35,12 @@ def collect_garbage_seldom() -> None:
     """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+
+
+def shorten_collection_pauses() -> None:
+    """Leave every object made so far out of later garbage collections. Call it once a node has started up.
+
+    Searching the libraries' objects stops every thread for tenths of a second, which is as long as a robot waits for
+    its next command. This too changes the whole process.
+    """
+    gc.freeze()

@@ -9,6 +9,7 @@ import rospy
 
 from baxter_push.config import Config
 from baxter_push.errors import InputError
+from baxter_push.memory import shorten_collection_pauses
 from baxter_push.policy.loading import lab_of
 from baxter_push.robot.faults import Fault
 from baxter_push.robot.kinematics import Arm
@@ -87,6 +88,7 @@ def _run() -> None:
         server, facts = _robot(kind, config)
     else:
         server, facts = _simulated(kind, _lab_name(kind, config), config)
+    shorten_collection_pauses()
     leave_with_master(lambda: server.halt(Fault.LINK_LOST, "the ROS master has gone"))
     rospy.set_param("ready", {"cell": kind, **facts})
     rospy.loginfo(f"The {kind} cell is ready in {rospy.get_namespace()}, planning with {facts['planner']}")

@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gymnasium
-import numpy as np
 import psutil
 import pytest
 import rospy
@@ -99,9 +98,9 @@ class TestOnARobot:
         assert (row["cell"], row["outcome"]) == ("baxter", "success")
 
     def test_the_environment_needs_an_operator_and_a_calibration_before_anything_moves(self, fake, operator):
-        before = fake.robot.arm.tool(fake.robot.angles)
+        since = time.monotonic()
         for given, missing in ((None, "operator"), (operator, "calibrat")):
             env = gymnasium.make("BaxterPush-v0", cell="baxter", operator=given)
             with env, pytest.raises(bp.BaxterPushError, match=missing):
                 env.reset()
-        assert np.linalg.norm(fake.robot.arm.tool(fake.robot.angles) - before) < 0.002
+        assert fake.last_change < since

@@ -16,6 +16,7 @@ from std_srvs.srv import Trigger, TriggerResponse
 
 from baxter_push.config import Config
 from baxter_push.errors import CellError
+from baxter_push.memory import shorten_collection_pauses
 from baxter_push.rehearsal import depth_camera
 from baxter_push.rehearsal.joints import TICK
 from baxter_push.rehearsal.robot import FakeRobot, Troubles
@@ -46,6 +47,8 @@ class Command(NamedTuple):
 
 class FakeBaxter:
     """Runs a FakeRobot in threads of this node, until it is closed.
+
+    Whatever pauses the process pauses the robot, so this calls ``shorten_collection_pauses``.
 
     Args:
         config: Its seed draws the robot.
@@ -84,6 +87,7 @@ class FakeBaxter:
         rospy.set_param("/robot_description", self.robot.urdf)
         self._topics: list[Any] = []
         self._open_topics(cell)
+        shorten_collection_pauses()
         loops = (self._run_arm, self._run_camera, self._run_kinect)
         self._threads = [threading.Thread(target=loop, daemon=True) for loop in loops]
         for thread in self._threads:
