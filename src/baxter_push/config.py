@@ -8,6 +8,7 @@ from typing import Any, Iterable, Mapping
 from baxter_push.errors import InputError
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.perception.settings import Perception
+from baxter_push.policy.architecture import Architecture
 from baxter_push.robot.settings import CellSettings, Robot
 from baxter_push.settings import merged, parse_yaml, read_mapping
 from baxter_push.sim_to_real.settings import Collection, Transfer
@@ -74,6 +75,15 @@ def as_config(given: Config | None) -> Config:
     if not isinstance(given, Config):
         raise InputError(f"config must come from load_config, got a {type(given).__name__}")
     return given
+
+
+def is_users_choice(network: Architecture) -> bool:
+    """Whether a ``network`` section has been changed by the user, being neither the default nor any recipe's."""
+    unchosen = [Architecture()]
+    for name in recipe_names():
+        unchosen.append(load_config(recipe=name).network)
+        unchosen.append(load_config(recipe=name, in_cell=True).network)
+    return network not in unchosen
 
 
 def _recipe(name: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,23 +51,42 @@ def read_text(path: Path, limit_mb: int) -> str:
         raise InputError(f"{path}: expected UTF-8 text ({error.reason}); save it as UTF-8") from error
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """Replace a file whole or not at all, even if the process dies or the disk fills.
+def write_atomically(path: Path, content: bytes | str, overwrite: bool = True) -> None:
+    """Write a file whole or not at all, even if the process dies, the disk fills or another writes it too.
 
     Args:
         path: The file. Its folder is made if need be.
         content: Bytes, or text to write as UTF-8.
+        overwrite: Whether it may take the place of a file that is there.
+
+    Raises:
+        InputError: If there is one, and it may not.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
+    with _turn_to_write(path.parent):
+        if not overwrite:
+            claim_new_file(path)
+        try:
+            with partial.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _turn_to_write(folder: Path) -> Iterator[None]:
+    """The lock is on the folder itself, so that no file is left behind for it."""
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
     finally:
-        partial.unlink(missing_ok=True)
+        fcntl.flock(descriptor, fcntl.LOCK_UN)  # Closing would not do, if a fork has the descriptor too.
+        os.close(descriptor)
 
 
 def claim_new_file(path: Path) -> None:

@@ -15,6 +15,7 @@ from baxter_push.task.scene import object_of, obstacle_positions, xy
 
 # With no date in them, the same figure gives the same bytes.
 _VECTOR_METADATA = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+PLOT_SUFFIXES = ("png", "csv", *_VECTOR_METADATA)
 _BAND_OPACITY = 0.2
 _GROUP_WIDTH = 0.8  # Of the distance between two labels, what their bars fill.
 _LINEAR_LOSS = 1e-3  # Below it the loss's axis is linear, so that it can show 0.

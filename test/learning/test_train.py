@@ -17,6 +17,8 @@ from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.learning.training import train
 from baxter_push.policy.policy import SHIPPED, Policy
 
+USUAL_NETWORK = {"network": load_config().network.model_dump()}
+
 
 def tiny(*changes):
     return load_config(None, [*TINY_TRAINING, "distillation.updates=16", *changes], "fast")
@@ -64,9 +66,15 @@ def test_it_leaves_a_scored_policy_and_changes_no_global_state(tmp_path):
             dict(os.environ),
         )
 
+    torch.optim.Adam([torch.zeros(1)])  # With its first optimiser, torch sets an environment variable for itself.
     before = global_state()
     seen = []
-    score = train(str(tmp_path), tiny(), policy=SHIPPED, progress=lambda progress: seen.append(global_state()))
+    score = train(
+        str(tmp_path),
+        tiny().overlaid(USUAL_NETWORK),
+        policy=SHIPPED,
+        progress=lambda progress: seen.append(global_state()),
+    )
     assert len(seen) == 4 and all(state == before for state in [*seen, global_state()])
     assert json.loads((tmp_path / "score.json").read_text())["episodes"] == score.episodes == 2
     assert Policy.load(tmp_path / "policy.safetensors").info.command == "baxter_push.train()"
@@ -83,9 +91,14 @@ def test_the_default_recipe(tmp_path, monkeypatch, arguments, recipe):
     assert stopped.value.code == load_config(recipe=recipe)
 
 
+def test_a_network_section_that_the_starting_policy_would_override_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"network\.channels is 20"):
+        train(tmp_path, tiny(), policy=SHIPPED)
+
+
 def test_the_paper_policy_is_started_from_by_name(tmp_path):
     runs = []
-    config = load_config(None, TINY_TRAINING, "paper")
+    config = load_config(None, TINY_TRAINING, "paper").overlaid(USUAL_NETWORK)
     assert train(tmp_path, config, policy="paper", on_start=lambda run: (runs.append(run), run.stop())) is None
     assert runs[0].recipe.network.architecture == load_config(recipe="paper").network
 

@@ -94,6 +94,14 @@ def test_other_settings_never_resume_a_run_and_a_finished_one_is_never_overwritt
     assert (tmp_path / "policy.safetensors").read_bytes() == policy
 
 
+@pytest.mark.parametrize("name", ["config.yaml", "curves.csv", "demo.gif", "history.json"])
+def test_a_users_file_in_the_run_folder_is_never_replaced(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"would replace .*{name}"):
+        train(tiny(), tmp_path)
+    assert (tmp_path / name).read_text() == "mine"
+
+
 def test_the_command_goes_on_after_ctrl_c_and_kill(tmp_path):
     changes = [
         word for change in [*TINY_TRAINING, "dqn.steps=40000", "distillation.updates=16"] for word in ("--set", change)

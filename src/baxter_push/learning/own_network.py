@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import copy
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable
 
 import numpy as np
 import onnxruntime
 import torch
 from torch import nn
 
-from baxter_push.config import load_config, recipe_names
+from baxter_push.config import is_users_choice
 from baxter_push.errors import InputError
 from baxter_push.files import write_atomically
 from baxter_push.learning.settings import TrainingSettings
-from baxter_push.policy.architecture import Architecture
 from baxter_push.policy.export import INPUT_NAME, export_onnx
 from baxter_push.policy.tensor_files import write_tensors
 from baxter_push.task.geometry import ACTION_COUNT, PICTURE_SIZE
@@ -47,7 +46,7 @@ def check_settings(settings: TrainingSettings) -> None:
         raise InputError("your own network learns from pictures: set dqn.observe to pixels, or use the paper recipe")
     if settings.dqn.sight_weight:
         raise InputError("your own network has no keypoint encoder to teach: set dqn.sight_weight to 0")
-    if settings.network not in _unchosen_architectures():
+    if is_users_choice(settings.network):
         raise InputError("the network section of the settings shapes only our networks: with your own, leave it out")
 
 
@@ -85,14 +84,6 @@ def save(network: nn.Module, folder: Path, command: str) -> None:
     """
     write_tensors(folder / WEIGHTS_FILE, "weights", _WEIGHTS_VERSION, {"command": command}, network.state_dict())
     write_atomically(folder / ONNX_FILE, _to_onnx(network, {"command": command}))
-
-
-def _unchosen_architectures() -> Iterator[Architecture]:
-    """Those that a configuration has when its user has left the ``network`` section alone."""
-    yield Architecture()
-    for name in recipe_names():
-        yield load_config(recipe=name).network
-        yield load_config(recipe=name, in_cell=True).network
 
 
 def _blank_pictures(count: int) -> np.ndarray:

@@ -13,6 +13,7 @@ import torch
 
 from baxter_push.agent.agent import Agent
 from baxter_push.envs.rollout import greedy, play
+from baxter_push.errors import InputError
 from baxter_push.evaluation.builtin import play_builtin, record_builtin
 from baxter_push.evaluation.recordings import Recorder, Recording, write_gif
 from baxter_push.evaluation.results import CONFIG_FILE, SCORE_FILE
@@ -23,14 +24,16 @@ from baxter_push.files import write_atomically
 from baxter_push.learning import own_network
 from baxter_push.learning.determinism import seeded
 from baxter_push.learning.recipe import Recipe
-from baxter_push.learning.run import CHECKPOINT_FILE, POLICY_FILE, Run
+from baxter_push.learning.run import CHECKPOINT_FILE, HISTORY_FILE, POLICY_FILE, Run
 from baxter_push.learning.streams import Stream, generator
 from baxter_push.learning.validation import q_values
-from baxter_push.plots import plot_files, training_curves
+from baxter_push.plots import PLOT_SUFFIXES, plot_files, training_curves
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.viewer import Viewer
 
 _RECORDINGS = 3  # Episodes in the GIF.
+_GIF_FILE = "demo.gif"
+_CURVES = "curves"  # With a suffix for each format.
 
 
 def hardware(device: str = "cpu") -> str:
@@ -58,6 +61,26 @@ def is_finished(folder: Path) -> bool:
     return (folder / POLICY_FILE).exists() or (folder / own_network.ONNX_FILE).exists()
 
 
+def claim_results(run: Run) -> None:
+    """Fail now if a file of the user's has the name of one of a run's results.
+
+    Args:
+        run: Before its work starts or resumes.
+
+    Raises:
+        InputError: It names the file.
+    """
+    if run.recipe.stage is None:  # It was cut off while writing them, so they are its own.
+        return
+    names = [CONFIG_FILE, SCORE_FILE, _GIF_FILE, own_network.WEIGHTS_FILE]
+    names += [f"{_CURVES}.{suffix}" for suffix in PLOT_SUFFIXES]
+    if not run.resumed:
+        names.append(HISTORY_FILE)
+    for name in names:
+        if (run.folder / name).exists():
+            raise InputError(f"the run would replace {run.folder / name}; move that file, or choose another folder")
+
+
 def finish(run: Run) -> Score:
     """Score a run and write its results. The policy is written last: its presence marks the run as finished.
 
@@ -77,8 +100,8 @@ def finish(run: Run) -> Score:
     facts = {"training_seconds": round(run.seconds), "hardware": hardware(device.type), "cell": run.inputs["cell"]}
 
     if recordings:
-        write_gif(folder / "demo.gif", recordings)
-    for name, content in plot_files("curves", training_curves(run.history), run.history).items():
+        write_gif(folder / _GIF_FILE, recordings)
+    for name, content in plot_files(_CURVES, training_curves(run.history), run.history).items():
         write_atomically(folder / name, content)
     write_atomically(folder / CONFIG_FILE, recipe.settings.to_yaml())
     write_atomically(folder / SCORE_FILE, json.dumps({**score.to_dict(), **facts}, indent=2))

@@ -11,7 +11,7 @@ from typing import Callable, Iterator
 import numpy as np
 
 from baxter_push.cell.interface import SimulatedCell
-from baxter_push.config import Config, load_config
+from baxter_push.config import Config, is_users_choice, load_config
 from baxter_push.envs.cell_world import CellWorld
 from baxter_push.errors import InputError
 from baxter_push.evaluation.scores import Score
@@ -20,8 +20,8 @@ from baxter_push.learning.determinism import seeded
 from baxter_push.learning.own_network import NetworkMaker
 from baxter_push.learning.progress import Listener, Progress, progress_bar
 from baxter_push.learning.recipe import Recipe, WorldMaker
-from baxter_push.learning.results import finish, is_finished
-from baxter_push.learning.run import Run
+from baxter_push.learning.results import claim_results, finish, is_finished
+from baxter_push.learning.run import CHECKPOINT_FILE, Run
 from baxter_push.learning.run_inputs import name_inputs
 from baxter_push.learning.settings import TrainingSettings
 from baxter_push.policy.policy import Policy
@@ -117,8 +117,13 @@ def open_run(
     with sole_writer(folder):
         if is_finished(folder):
             raise InputError(f"{folder} holds a finished run, which is never overwritten; choose another folder")
-        recipe = Recipe(settings, _load(start, settings), make_world, make_network=network, reward=reward)
-        yield Run(recipe, folder, command, name_inputs(cell, start, network, reward))
+        policy = _load(start, settings)
+        if policy is not None and not (folder / CHECKPOINT_FILE).exists():
+            _check_same_network(settings, policy)
+        recipe = Recipe(settings, policy, make_world, make_network=network, reward=reward)
+        run = Run(recipe, folder, command, name_inputs(cell, start, network, reward))
+        claim_results(run)
+        yield run
 
 
 def complete(run: Run, listener: Listener | None = None) -> Score | None:
@@ -149,6 +154,12 @@ def _load(start: Path | None, settings: TrainingSettings) -> Policy | None:
         return None
     with seeded(settings.seed):  # Making the network draws weights, which the file's then replace.
         return Policy.load(start, settings.task)
+
+
+def _check_same_network(settings: TrainingSettings, start: Policy) -> None:
+    differences = settings.network.differences(start.info.network)
+    if differences and is_users_choice(settings.network):
+        raise InputError(f"network.{differences[0]} as in the policy to start from; leave the network section out")
 
 
 def _world_maker(cell: SimulatedCell, start: Policy | None, reward: RewardFunction | None) -> WorldMaker:

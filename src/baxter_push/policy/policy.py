@@ -103,9 +103,10 @@ class Policy(BasePolicy):
             policy.check_geometry(geometry, str(path))
         return policy
 
-    def save(self, path: Path) -> None:
-        """Write it to ``path``, whole or not at all."""
-        write_tensors(path, "policy", POLICY_VERSION, self.info.model_dump(mode="json"), self.network.state_dict())
+    def save(self, path: Path, overwrite: bool = True) -> None:
+        """Write it to ``path``, whole or not at all. Without ``overwrite``, a file that is there is an InputError."""
+        header = self.info.model_dump(mode="json")
+        write_tensors(path, "policy", POLICY_VERSION, header, self.network.state_dict(), overwrite)
 
     @property
     def tells_arrival(self) -> bool:

@@ -14,7 +14,9 @@ from baxter_push.files import write_atomically
 from baxter_push.policy.header import KEY, read_header
 
 
-def write_tensors(path: Path, kind: str, version: int, header: Any, tensors: Mapping[str, torch.Tensor]) -> None:
+def write_tensors(
+    path: Path, kind: str, version: int, header: Any, tensors: Mapping[str, torch.Tensor], overwrite: bool = True
+) -> None:
     """Write a file whole or not at all.
 
     Args:
@@ -23,10 +25,11 @@ def write_tensors(path: Path, kind: str, version: int, header: Any, tensors: Map
         version: Its format version.
         header: A mapping of JSON values.
         tensors: By name, on any device.
+        overwrite: Whether it may take the place of a file that is there.
     """
     metadata = json.dumps({"kind": kind, "format_version": version, "header": header})
     arrays = {name: tensor.detach().cpu().contiguous().numpy() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.numpy.save(arrays, {KEY: metadata}))
+    write_atomically(path, safetensors.numpy.save(arrays, {KEY: metadata}), overwrite)
 
 
 def read_tensors(path: Path, kind: str, version: int, limit_mb: int) -> tuple[Any, dict[str, torch.Tensor]]:

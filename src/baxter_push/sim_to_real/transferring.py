@@ -57,7 +57,7 @@ def transfer(
     with torch.random.fork_rng(devices=range(torch.cuda.device_count())):  # Building a network draws from it.
         source = simulation_policy(source_path, config)
         done = adapt(method, source, read_pairs(folder, config.task), config, command)
-    done.policy.save(out)
+    done.policy.save(out, overwrite=False)
     return done.summary
 
 
