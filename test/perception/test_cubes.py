@@ -1,4 +1,5 @@
 import codecs
+from pathlib import Path
 
 import numpy as np
 import open3d
@@ -6,10 +7,12 @@ import pytest
 from samples import scene
 
 from baxter_push.errors import InputError
+from baxter_push.perception.calibration import Calibration
 from baxter_push.perception.cloud_files import read_cloud
 from baxter_push.perception.clouds import valid_cloud
 from baxter_push.perception.cubes import find_cubes
 from baxter_push.perception.icp import open3d_cloud, refine
+from baxter_push.perception.locating import locate_cubes
 from baxter_push.perception.settings import Perception
 from baxter_push.perception.table import find_table
 from baxter_push.sim import kinect
@@ -107,6 +110,42 @@ def test_cloud_files(rng, tmp_path, name, as_text):
 def test_a_cloud_in_millimetres_is_named(sense):
     with pytest.raises(InputError, match="expected metres"):
         find_table(1000 * sense(scene()).points)
+
+
+def test_a_cloud_in_millimetres_is_named_with_a_calibration_too(sense):
+    cloud = sense(scene())
+    calibration = Calibration.load(Path(__file__).parents[1] / "fixtures/kinect-1.yaml")
+    with pytest.raises(InputError, match="expected metres"):
+        locate_cubes(cloud._replace(points=1000 * cloud.points), 0.04, Perception(), calibration)
+
+
+def write_ply(path, points, colours, position_type, colour_type):
+    types = {"float": "<f4", "double": "<f8", "uchar": "u1", "uint16": "<u2", "ushort": "<u2"}
+    rows = np.zeros(len(points), [("point", types[position_type], 3), ("colour", types[colour_type], 3)])
+    rows["point"] = points
+    rows["colour"] = colours
+    header = ["ply", "format binary_little_endian 1.0", "comment from scan_ascii.ply", f"element vertex {len(rows)}"]
+    header += [f"property {position_type} {axis}" for axis in "xyz"]
+    header += [f"property {colour_type} {channel}" for channel in ("red", "green", "blue")]
+    path.write_bytes("\n".join([*header, "end_header", ""]).encode() + rows.tobytes())
+    return path
+
+
+@pytest.mark.parametrize(
+    ("position_type", "colour_type", "white"),
+    [("float", "uchar", 255), ("double", "float", 1), ("float", "float", 255), ("double", "uint16", 65535)],
+)
+def test_ply_files_of_any_number_types_agree(rng, tmp_path, position_type, colour_type, white):
+    points = rng.uniform(0.5, 1, (50, 3))
+    levels = rng.integers(256, size=(50, 3))
+    cloud = read_cloud(write_ply(tmp_path / "a.ply", points, levels * (white / 255), position_type, colour_type))
+    assert cloud.points == pytest.approx(points, abs=1e-6)
+    assert np.array_equal(cloud.colours, levels)
+
+
+def test_colours_that_open3d_would_drop_are_refused(tmp_path):
+    with pytest.raises(InputError, match="type ushort"):
+        read_cloud(write_ply(tmp_path / "a.ply", np.ones((5, 3)), 1000, "float", "ushort"))
 
 
 def test_the_table_is_found_the_same_each_time_and_open3d_keeps_its_random_stream(sense, rng):

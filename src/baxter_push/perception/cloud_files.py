@@ -27,6 +27,7 @@ _LONGEST_HEADER = 4096  # Bytes.
 _PLY_TYPE_BYTES = {b"char": 1, b"int8": 1, b"short": 2, b"int16": 2, b"double": 8, b"float64": 8}
 _OTHER_PLY_TYPE_BYTES = 4
 _GREY = 0.5  # The colour of a cloud that has none.
+_WHITES = (1, 255, 65_535)
 _SHORTEST_FOCAL_LENGTH = 0.1  # Of the picture's width. Anything shorter is not in pixels.
 
 
@@ -43,15 +44,26 @@ def read_cloud(path: Path) -> Cloud:
     kind = path.suffix.lower().lstrip(".")
     if kind not in _FORMATS:
         raise InputError(f"{path}: expected a .ply or .pcd cloud; give a depth picture with --depth")
-    _check_header(path)
+    header = _checked_header(path)
     quietly = open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error)
     with _without_byte_order_mark(path) as name, quietly:
-        cloud = open3d.io.read_point_cloud(name, format=kind)
-    if not cloud.has_points():
+        cloud = open3d.t.io.read_point_cloud(name, format=kind)
+    if cloud.is_empty():
         raise InputError(f"{path}: not a {kind.upper()} cloud, or cut short")
-    points = np.asarray(cloud.points)
-    colours = np.asarray(cloud.colors) if cloud.has_colors() else np.full(points.shape, _GREY)
-    return valid_cloud(points, (255 * colours).round().astype(np.uint8))
+    promised = re.search(rb"^property (\w+) red", header, re.MULTILINE)
+    if promised and "colors" not in cloud.point:
+        raise InputError(f"{path}: colours of type {promised[1].decode()} cannot be read; save them as uchar or float")
+    points = cloud.point.positions.numpy()
+    colours = cloud.point.colors.numpy() if "colors" in cloud.point else np.full(points.shape, _GREY)
+    return valid_cloud(points, _levels(colours))
+
+
+def _levels(colours: np.ndarray) -> np.ndarray:
+    """RGB uint8, from colours whose white is 1, 255 or 65,535. Files use each, whatever the type of their numbers."""
+    colours = np.nan_to_num(colours)
+    brightest = colours.max()
+    white = next((white for white in _WHITES if brightest <= white), brightest)
+    return (colours * (255 / white)).round().astype(np.uint8)
 
 
 @contextmanager
@@ -66,25 +78,26 @@ def _without_byte_order_mark(path: Path) -> Iterator[str]:
             yield copy.name
 
 
-def _check_header(path: Path) -> None:
+def _checked_header(path: Path) -> bytes:
     """Open3D allocates what a header claims, and hands back unread memory for a file that is cut short."""
     with path.open("rb") as file:
         start = file.read(_LONGEST_HEADER)
-        count_line = re.search(rb"(?:element vertex|POINTS)\s+(\d+)", start)
-        last_line = re.search(rb"(end_header|DATA \w+)\s*?\n", start)
+        count_line = re.search(rb"^(?:element vertex|POINTS)\s+(\d+)", start, re.MULTILINE)
+        last_line = re.search(rb"^(end_header|DATA \w+)\s*?\n", start, re.MULTILINE)
         if not count_line or not last_line:
             raise InputError(f"{path}: not a PLY or PCD cloud")
         count = int(count_line[1])
         if count > MAX_POINTS:
             raise InputError(f"{path}: {count:,} points are over the limit of {MAX_POINTS:,}")
         header = start[: last_line.end()]
-        if b"ascii" in header:
+        if re.search(rb"^(format|DATA) ascii", header, re.MULTILINE):
             file.seek(len(header))
             whole = _has_whole_rows(file, count)
         else:
             whole = path.stat().st_size >= len(header) + count * _ply_vertex_bytes(header)
     if not whole:
         raise InputError(f"{path}: the file is cut short; its header promises {count:,} points")
+    return header
 
 
 def _has_whole_rows(file: BinaryIO, count: int) -> bool:
@@ -97,7 +110,7 @@ def _has_whole_rows(file: BinaryIO, count: int) -> bool:
 def _ply_vertex_bytes(header: bytes) -> int:
     """The size of one vertex. It is 0 for a binary PCD file, whose length Open3D checks itself."""
     before_faces = header.split(b"element face")[0]
-    types = re.findall(rb"property u?(\w+) \w+\s*?\n", before_faces)
+    types = re.findall(rb"^property u?(\w+) \w+\s*?\n", before_faces, re.MULTILINE)
     return sum(_PLY_TYPE_BYTES.get(name, _OTHER_PLY_TYPE_BYTES) for name in types)
 
 

@@ -45,4 +45,5 @@ def locate_cubes(cloud: Cloud, side: float, settings: Perception, calibration: C
     cubes = find_cubes(corrected, table_T_sensor, side, settings)
     if not cubes:
         check_units(cloud, side, settings)
+        find_table(cloud.points)  # With a calibration, nothing else has looked at whether it shows a table, in metres.
     return Located(cubes, table_T_sensor, corrected)
