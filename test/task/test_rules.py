@@ -43,3 +43,11 @@ def test_routes_go_round_obstacles_and_follow_them_when_they_move(task):
         0.3 + 2 * 0.07 * 0.414, abs=0.006
     )
     assert routes.lengths(scene(**held, obstacles=[[0.12, 0.25, 0]]))[0] == pytest.approx(0.3, abs=0.002)
+
+
+@pytest.mark.parametrize("other", [{"size": [0.12, 0.04]}, {"size": [0.04, 0.12]}, {"diameter": 0.04}])
+def test_routes_follow_an_obstacle_that_changes_only_its_shape(task, other):
+    before = scene(tool=[0, 0.1], obstacles=[[0, 0.25, 0]])
+    after = scene(tool=[0, 0.1], obstacles=[{"pose": [0, 0.25, 0], **other}])
+    routes = Routes(task, 0.015)
+    assert routes.lengths(before) != routes.lengths(after) == Routes(task, 0.015).lengths(after)

@@ -91,21 +91,29 @@ def _redraw(
     clearance: float,
 ) -> None:
     for i in range(len(scenes)):
-        if _layout(scenes[i]) != _layout(mapped[i]):
+        if not _same_layout(scenes[i], mapped[i]):
             mapped[i] = scenes[i]
             _draw(scenes[i], outline[0], xs, ys, clearance, maps[i])
 
 
 @kernel
-def _layout(scene: Record) -> float:
-    """A number that changes when the target, an obstacle or a distractor does."""
-    target = target_in(scene)
-    total = target.x + math.pi * target.y
-    for i, obstacle in enumerate(obstacles_in(scene)):
-        total += (i + math.e) * (obstacle.x + math.pi * obstacle.y + obstacle.yaw)
-    for i, distractor in enumerate(distractors_in(scene)):
-        total += (i + math.tau) * (distractor.x + math.pi * distractor.y)
-    return total
+def _same_layout(one: Record, other: Record) -> bool:
+    """Whether two scenes have the same target, obstacles and distractors."""
+    return (
+        target_in(one).x == target_in(other).x
+        and target_in(one).y == target_in(other).y
+        and _same_solids(obstacles_in(one), obstacles_in(other))
+        and _same_solids(distractors_in(one), distractors_in(other))
+    )
+
+
+@inline_kernel
+def _same_solids(these: np.ndarray, those: np.ndarray) -> bool:
+    same = len(these) == len(those)
+    for one, other in zip(these, those):
+        same &= one.x == other.x and one.y == other.y and one.yaw == other.yaw
+        same &= one.half_x == other.half_x and one.half_y == other.half_y and one.round == other.round
+    return same
 
 
 @inline_kernel
