@@ -60,6 +60,11 @@ def test_a_robot_that_cannot_reach_the_surface_is_refused_before_it_is_used(conf
         enabled(config, table_origin=(1.2, 0.0, -0.15))
 
 
+def test_a_home_off_the_surface_is_refused_before_it_is_used(config):
+    with pytest.raises(InputError, match=r"robot\.home"):
+        enabled(config, home=(1, 1))
+
+
 def test_meshes_are_resolved_for_moveit_too_or_refused(config, tmp_path):
     assert "package://" not in Arm(rethink_urdf(), config.task, config.robot).urdf
     elsewhere = rethink_urdf().replace("package://baxter_description", "package://lab_robot")

@@ -16,7 +16,7 @@ from sensor_msgs.msg import Image, PointCloud2, PointField
 from baxter_push.config import Config
 from baxter_push.errors import CellError
 from baxter_push.robot.faults import Fault, MotionError
-from baxter_push.ros import planners
+from baxter_push.ros import planners, processes
 from baxter_push.ros.baxter.sdk import import_sdk, stand_in_messages
 from baxter_push.ros.baxter.webcam_controls import fix_controls
 from baxter_push.ros.cell_client import CellClient
@@ -163,3 +163,9 @@ def test_a_webcam_is_set_to_manual_under_either_kernels_names_and_read_back(tmp_
     assert list(json.loads(device.read_text()).values()) == [0, 1, 1]
     with pytest.raises(CellError, match="cannot read"):
         fix_controls(str(tmp_path / "absent"))
+
+
+def test_without_the_loopback_library_nothing_is_started(monkeypatch, tmp_path):
+    monkeypatch.setenv("CMAKE_PREFIX_PATH", str(tmp_path))
+    with pytest.raises(CellError, match="loopback"):
+        processes.loopback_only()

@@ -77,3 +77,18 @@ def test_bad_lines_are_named(task, tmp_path, change, told):
     (path := tmp_path / "scenes.jsonl").write_text(f"{json.dumps(LINE)}\n\n{json.dumps({**LINE, **change})}")
     with pytest.raises(InputError, match=f"line 3.*{told}"):
         read_scenes(path, task)
+
+
+@pytest.mark.parametrize(
+    ("ranges", "told"),
+    [
+        ({"target_y": (0.1, 0.12)}, "target_y must lie beyond"),
+        ({"target_y": (0.4, 0.6)}, "target_y is not within task.surface_y"),
+        ({"object_x": (-0.3, 0.3)}, "object_x is not within task.surface_x"),
+        ({"tool_y": -0.1}, "tool_y is not within"),
+        ({"tool_y": 0.2}, "never moves backwards"),
+    ],
+)
+def test_impossible_ranges_are_named(task, rng, ranges, told):
+    with pytest.raises(InputError, match=told):
+        draw_scenes(1, task, SceneSettings(**ranges), rng)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import difflib
 from typing import Dict, Optional
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, field_validator
 
 from baxter_push.settings import Colour, Settings
 from baxter_push.task.palette import PALETTE
+
+_MISSPELLING = 0.8  # How alike, from 0 to 1, a name and one of our roles must be.
 
 
 class Perception(Settings):
@@ -32,3 +35,14 @@ class Perception(Settings):
         description="Degrees from a role's hue; any other hue has the role 'other'",
     )
     calibration_days: PositiveFloat = Field(default=30.0, description="Days until a calibration is stale")
+
+    @field_validator("colours")
+    @classmethod
+    def _roles_are_spelt_right(cls, colours: dict[str, Colour]) -> dict[str, Colour]:
+        """A role of the user's own is fine, since ``locate`` reports it."""
+        roles = cls.model_fields["colours"].default
+        for name in colours.keys() - roles.keys():
+            close = difflib.get_close_matches(name.lower(), roles, n=1, cutoff=_MISSPELLING)
+            if close:
+                raise ValueError(f"unknown role '{name}'; did you mean '{close[0]}'?")
+        return colours

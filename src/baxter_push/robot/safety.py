@@ -127,8 +127,10 @@ def check_reach(arm: Arm, geometry: Geometry) -> None:
         geometry: Gives the work-surface.
 
     Raises:
-        InputError: Naming a corner that is out of reach.
+        InputError: Naming a corner that is out of reach, or if the arm's home is off the work-surface.
     """
+    if not geometry.on_surface(np.array(arm.robot.home)):
+        raise InputError(f"robot.home, {list(arm.robot.home)}, is off the work-surface")
     for x, y, z in itertools.product(geometry.surface_x, geometry.surface_y, (0.0, arm.robot.lift)):
         if not _reaches(arm, np.array([x, y, z])):
             raise InputError(

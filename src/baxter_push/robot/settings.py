@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, Optional, Tuple
+from typing import Literal, Optional, Tuple, get_args
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from baxter_push.settings import Length, Metres, Point, Settings
 
@@ -93,8 +93,19 @@ class Robot(Settings):
         default=0.5, description="Seconds without a new picture until the camera is frozen"
     )
 
+    @model_validator(mode="after")
+    def _holds_a_driven_joint(self) -> Robot:
+        if self.held_joint not in self.joints:
+            raise ValueError(f"held_joint is '{self.held_joint}', which is not one of {', '.join(self.joints)}")
+        return self
+
 
 LabName = Literal["auto", "plain", "similar", "distinct"]
+
+
+def stand_in_lab(name: str) -> str:
+    """A lab's ``name`` from a file, if Gazebo can show that lab. Any other is the user's own label, and gives ""."""
+    return name if name in get_args(LabName) and name != "auto" else ""
 
 
 class CellSettings(Settings):

@@ -14,6 +14,10 @@ from typing import Any, Sequence
 
 import rospkg
 
+from baxter_push.errors import CellError
+
+_LOOPBACK_LIBRARY = "libbaxter_push_loopback.so"
+
 
 def start(command: Sequence[str], grace: float = 0.0, **options: Any) -> subprocess.Popen:
     """Start a child that ends with us.
@@ -73,7 +77,10 @@ def built(name: str) -> Path | None:
 
 def loopback_only() -> dict[str, str]:
     """The environment that keeps a child's sockets on loopback; roscpp and Gazebo listen everywhere without it."""
-    libraries = [str(built("libbaxter_push_loopback.so")), *_listed_in("LD_PRELOAD")]
+    library = built(_LOOPBACK_LIBRARY)
+    if library is None:
+        raise CellError(f"{_LOOPBACK_LIBRARY} is in no sourced workspace: use scripts/run, or build and source yours")
+    libraries = [str(library), *_listed_in("LD_PRELOAD")]
     each_once = dict.fromkeys(libraries)
     return {"LD_PRELOAD": ":".join(each_once)}
 

@@ -75,8 +75,9 @@ def draw_scenes(count: int, geometry: Geometry, settings: SceneSettings, rng: np
         An array of SCENE, shape (count,).
 
     Raises:
-        InputError: If the ranges leave no room for the obstacles.
+        InputError: If the ranges leave the work-surface, are out of order, or leave no room for the obstacles.
     """
+    _check_ranges(settings, geometry)
     obstacle_counts = rng.integers(*settings.obstacles, size=count, endpoint=True)
     distractor_counts = np.where(rng.random(count) < settings.distractor_share, settings.distractors, 0)
     parts = bodies_of(*geometry.tool_parts.values())
@@ -99,6 +100,20 @@ def draw_scenes(count: int, geometry: Geometry, settings: SceneSettings, rng: np
         f"cannot draw scenes with {obstacle_counts[wanted].max()} obstacles; "
         "widen scenes.obstacle_y, use fewer obstacles or set scenes.solvable_only to false"
     )
+
+
+def _check_ranges(settings: SceneSettings, geometry: Geometry) -> None:
+    """Obstacles may lie beyond the work-surface, where they are merely out of the way."""
+    for thing in ("tool", "object", "target"):
+        for axis in "xy":
+            low, high = getattr(geometry, f"surface_{axis}")
+            values = np.array(getattr(settings, f"{thing}_{axis}"))
+            if values.min() < low or values.max() > high:
+                raise InputError(f"scenes.{thing}_{axis} is not within task.surface_{axis}, [{low:g}, {high:g}]")
+    if settings.object_y[0] < settings.tool_y:
+        raise InputError("scenes.object_y starts behind scenes.tool_y, and the tool never moves backwards")
+    if settings.target_y[0] < settings.object_y[1]:
+        raise InputError("scenes.target_y must lie beyond scenes.object_y, since the cube is never pushed backwards")
 
 
 def _lay_out(

@@ -77,6 +77,10 @@ class Geometry(Settings):
     def _fits_together(self) -> Geometry:
         if self.cube >= self.fork.pocket:
             raise ValueError(f"a {self.cube} m cube does not fit the fork's {self.fork.pocket} m pocket")
+        if not 0 <= self.fork.height[0] < self.cube:
+            raise ValueError("fork.height must start between the table and the top of a cube")
+        if self.camera.position[2] <= self.cube:
+            raise ValueError("camera.position must be above the cubes")
         if self.step > self.cube:
             raise ValueError(f"a step of {self.step} m is longer than the cube; is it in cm?")
         if np.allclose(self.camera.position[:2], self.camera.aim[:2]):
