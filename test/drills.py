@@ -26,7 +26,8 @@ from baxter_push.learning import run
 from baxter_push.learning.checkpoints import load_checkpoint
 from baxter_push.policy.policy import Policy
 from baxter_push.sim_to_real.collection import Collector, Rig
-from baxter_push.sim_to_real.pairs import episode_folders, read_pairs
+from baxter_push.sim_to_real.pair_names import episode_folders
+from baxter_push.sim_to_real.pairs import read_pairs
 
 CONFIG = Config()
 

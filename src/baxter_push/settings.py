@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import io
 from pathlib import Path
-from typing import Any, Iterator, Mapping, Tuple, TypeVar
+from typing import Any, Iterator, Literal, Mapping, Tuple, TypeVar, get_args
 
 import pydantic
 from ruamel.yaml import YAML, YAMLError
@@ -134,6 +134,22 @@ class Settings(pydantic.BaseModel):
             elif ours != theirs:
                 found.append(f"{name} is {ours}, not {theirs}")
         return found
+
+
+class Stored(Settings):
+    """The content of a file that we write, and that later releases may write differently."""
+
+    format_version: Literal[1] = pydantic.Field(description="The version of the file's format")
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _not_from_a_later_release(cls, given: Any) -> Any:
+        """This comes before the check of the keys, since a later version may have others."""
+        version = given.get("format_version") if isinstance(given, Mapping) else None
+        newest = max(get_args(cls.model_fields["format_version"].annotation))
+        if isinstance(version, int) and version > newest:
+            raise ValueError(f"its format version is {version}, but this release reads {newest}; upgrade baxter_push")
+        return given
 
 
 def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

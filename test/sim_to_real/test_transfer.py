@@ -16,6 +16,7 @@ from baxter_push.errors import InputError
 from baxter_push.evaluation.scenes import scoring_scenes
 from baxter_push.policy.policy import Policy
 from baxter_push.shipped import NAMED_POLICIES
+from baxter_push.sim_to_real import transferring
 from baxter_push.sim_to_real.pairs import read_pairs
 from baxter_push.sim_to_real.report import Agreement
 from baxter_push.sim_to_real.transferring import adapt, transfer
@@ -53,7 +54,7 @@ def test_pictures_as_other_tools_save_them(folder, pairs, task):
 @pytest.mark.parametrize(
     ("damage", "told"),
     [
-        (lambda path: path.unlink(), "must hold pictures 000 to"),
+        (lambda path: path.unlink(), "missing between 001.png and 003.png"),
         (lambda path: path.write_bytes(path.read_bytes()[:300]), "cut short"),
         (lambda path: Image.new("RGB", (64, 64)).save(path), "is 64x64, but"),
         (lambda path: Image.new("L", (128, 128)).save(path), "colour picture"),
@@ -63,6 +64,28 @@ def test_pictures_as_other_tools_save_them(folder, pairs, task):
 def test_damaged_pairs_are_named(folder, task, damage, told):
     damage(folder / "episode_001/real/002.png")
     with pytest.raises(InputError, match=told):
+        read_pairs(folder, task)
+
+
+@pytest.mark.parametrize("name", ["IMG_{:04d}.PNG", "frame{}.png", "{}.png", "cam2_{}0.png", "1700000000.{:03d}.png"])
+def test_pictures_are_read_in_natural_order(folder, pairs, task, name):
+    for kind in folder.glob("episode_*/*/"):
+        for path in sorted(kind.glob("*.png"), reverse=True):
+            path.rename(path.with_name(name.format(int(path.stem) + 1)))
+    (folder / "episode_000/real/._IMG_0001.PNG").write_text("a Mac's")
+    renamed = read_pairs(folder, task)
+    assert np.array_equal(renamed.real, pairs.real) and np.array_equal(renamed.sim, pairs.sim)
+
+
+def test_a_copied_episode_is_not_skipped_in_silence(folder, task):
+    (folder / "episode_003").rename(folder / "episode_003 (1)")
+    with pytest.raises(InputError, match=r"episode_003 \(1\): name it like"):
+        read_pairs(folder, task)
+
+
+def test_a_manifest_from_a_later_release_asks_for_an_upgrade(folder, task):
+    (folder / "manifest.json").write_text('{"format_version": 2, "lens": "wide"}')
+    with pytest.raises(InputError, match="upgrade"):
         read_pairs(folder, task)
 
 
@@ -86,6 +109,7 @@ def test_pairs_that_do_not_match_are_refused(pairs, config, rng):
     for pictures, told in (
         (rng.permutation(pairs.real), "line i must be"),
         (pairs.real[:, :, ::-1], "mirrored"),
+        (pairs.real[..., ::-1].copy(), "red and blue swapped"),
         (pairs.real // 255, "colour"),
     ):
         with pytest.raises(InputError, match=told):
@@ -172,6 +196,19 @@ def test_transfer_takes_the_papers_policy_by_name(original, brief, tmp_path):
     assert Policy.load(out).info.notes["made_from"] == Policy.load(NAMED_POLICIES["paper"]).info.command
     with pytest.raises(InputError, match="already been transferred"):
         transfer(original, tmp_path / "again.safetensors", policy=out)
+
+
+def test_a_file_that_appears_during_a_transfer_is_kept(original, brief, tmp_path, monkeypatch):
+    out = tmp_path / "real.safetensors"
+
+    def beaten_to_it(*arguments):
+        out.write_text("another transfer's")
+        return adapt(*arguments)
+
+    monkeypatch.setattr(transferring, "adapt", beaten_to_it)
+    with pytest.raises(InputError, match="already exists"):
+        transfer(original, out, brief, method="afe", policy="paper")
+    assert out.read_text() == "another transfer's"
 
 
 def test_transfer_refuses_before_it_reads_the_pairs(tmp_path):

@@ -27,6 +27,7 @@ from baxter_push.evaluation.scores import Score
 from baxter_push.evaluation.simulated import compare_with_builtin, play_simulated
 from baxter_push.evaluation.trials import play_trials
 from baxter_push.files import sole_writer
+from baxter_push.robot.settings import stand_in_lab
 from baxter_push.task.scene_files import MAX_SCENES
 
 MOST_FAILURES = 20
@@ -186,7 +187,7 @@ def _with_lab(config: Config, agent: BaseAgent, cell: str) -> Config:
     """Gazebo is set up as the lab that the policy was transferred to, unless the user has chosen one."""
     if cell != "gazebo" or config.cell.lab != "auto":
         return config
-    lab = agent.policy.lab if isinstance(agent, Agent) else ""
+    lab = stand_in_lab(agent.policy.lab) if isinstance(agent, Agent) else ""
     return config.overlaid({"cell": {"lab": lab or "plain"}})
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 from pathlib import Path
-from typing import Literal, Optional, Tuple
+from typing import Optional, Tuple
 
 import numpy as np
 from pydantic import AwareDatetime, Field, field_validator
@@ -13,7 +13,7 @@ from baxter_push.errors import CellError, InputError
 from baxter_push.perception.clouds import Cloud, without_depth_offset
 from baxter_push.perception.fork import stem_offset
 from baxter_push.perception.table import apply, find_table
-from baxter_push.settings import Metres, Point, Settings, read_mapping
+from baxter_push.settings import Metres, Point, Stored, read_mapping
 from baxter_push.task.geometry import Geometry
 
 REDO = "run: roslaunch baxter_push calibrate.launch"
@@ -25,10 +25,9 @@ _ORIGIN_TOLERANCE = 1e-4  # Metres.
 _Row = Tuple[Metres, Metres, Metres, Metres]
 
 
-class Calibration(Settings):
+class Calibration(Stored):
     """Where the Kinect is and how it errs, as its calibration file holds them."""
 
-    format_version: Literal[1] = Field(description="The version of this file's format")
     made: AwareDatetime = Field(description="When it was measured")
     table_T_kinect: Tuple[_Row, _Row, _Row] = Field(description="The top three rows of the Kinect's pose, in metres")
     depth_offset: float = Field(ge=-0.1, le=0.1, description="How much too far the Kinect reads, in metres")

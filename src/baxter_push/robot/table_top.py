@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 from pathlib import Path
-from typing import Literal, NamedTuple, Tuple
+from typing import NamedTuple, Tuple
 
 import numpy as np
 from pydantic import AwareDatetime, Field
@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, Field
 from baxter_push.errors import InputError
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.settings import Robot
-from baxter_push.settings import Length, Metres, Point, Settings, read_mapping
+from baxter_push.settings import Length, Metres, Point, Stored, read_mapping
 from baxter_push.task.geometry import Geometry
 
 _WORST_UNEVENNESS = 0.0015  # Metres off the plane. A corner four times as far out of line with the others gives this.
@@ -52,10 +52,9 @@ def plane_through(points: np.ndarray) -> Plane:
     return Plane(*weights.tolist())
 
 
-class TableRecord(Settings):
+class TableRecord(Stored):
     """A measurement of the table top, as it is stored."""
 
-    format_version: Literal[1] = Field(description="The version of this file's layout")
     made: AwareDatetime = Field(description="When the table was measured")
     origin: Point = Field(description="The table frame's origin in the robot's base, at its measured height, in metres")
     slope: Tuple[Metres, Metres] = Field(description="How much the top rises for each metre along x and along y")

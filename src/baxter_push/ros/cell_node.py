@@ -16,6 +16,7 @@ from baxter_push.robot.kinematics import Arm
 from baxter_push.robot.model import baxter_urdf
 from baxter_push.robot.mover import Mover
 from baxter_push.robot.safety import check_reach
+from baxter_push.robot.settings import stand_in_lab
 from baxter_push.ros.node import leave_with_master, node_config, policy_param, run_node, text_param
 from baxter_push.ros.planners import make_planner
 from baxter_push.ros.push_server import PushServer
@@ -74,7 +75,7 @@ def _lab_name(kind: str, config: Config) -> str:
         return config.cell.lab
     if kind != "gazebo":
         return "plain"
-    return lab_of(policy_param()) or text_param("default_lab", "plain")
+    return stand_in_lab(lab_of(policy_param())) or text_param("default_lab", "plain")
 
 
 def _run() -> None:

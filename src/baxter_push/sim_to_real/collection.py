@@ -18,7 +18,8 @@ from baxter_push.perception.scenes import LayoutError, SceneReader
 from baxter_push.perception.settings import Perception
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.settings import WorldSettings
-from baxter_push.sim_to_real.pairs import episode_folders, write_episode
+from baxter_push.sim_to_real.pair_names import episode_folders
+from baxter_push.sim_to_real.pairs import write_episode
 from baxter_push.sim_to_real.settings import Collection
 from baxter_push.task.geometry import ACTION_COUNT
 from baxter_push.task.rules import distance_to_goal

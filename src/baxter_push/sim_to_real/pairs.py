@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import re
 import shutil
 from pathlib import Path
-from typing import Iterable, Literal, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,11 +13,12 @@ from pydantic import Field
 
 from baxter_push.errors import InputError
 from baxter_push.files import read_text, write_atomically
-from baxter_push.pictures import PICTURE_SUFFIXES, read_picture, size_in_words, write_picture
+from baxter_push.pictures import read_picture, size_in_words, write_picture
 from baxter_push.policy.view import View, Warp, warped
-from baxter_push.settings import Settings
+from baxter_push.settings import Stored
 from baxter_push.sim.appearance import plain_appearance
 from baxter_push.sim.renderer import Renderer
+from baxter_push.sim_to_real.pair_names import Numbered, check_one_for_each, episode_folders, in_any_case, picture_files
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene_files import parse_json, read_scenes, write_scenes
 
@@ -29,12 +29,11 @@ _OVERLAP = 0.012  # Metres. Measured poses are noisy, and a held cube touches th
 _KEPT_SIDE = 256  # Pixels: the shorter side at which real pictures are held in memory.
 
 
-class Manifest(Settings):
+class Manifest(Stored):
     """What a pairs folder was collected for."""
 
-    format_version: Literal[1] = Field(description="The version of the folder's format")
     task: Geometry
-    lab: str = Field(default="", description="The stand-in lab that the pairs come from, if any")
+    lab: str = Field(default="", description="The stand-in lab that the pairs come from, or your own name for yours")
 
 
 class Pairs(NamedTuple):
@@ -90,17 +89,6 @@ def shrunk(picture: np.ndarray) -> np.ndarray:
     return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
-def episode_folders(folder: Path) -> dict[int, Path]:
-    """List the episodes of a pairs folder by number, in order.
-
-    Args:
-        folder: The pairs folder, which need not exist.
-    """
-    if not folder.is_dir():
-        return {}
-    return _numbered((path for path in folder.iterdir() if path.is_dir()), r"episode_(\d+)")
-
-
 def read_manifest(folder: Path, geometry: Geometry) -> Manifest | None:
     """Read a pairs folder's manifest, if it has one.
 
@@ -111,7 +99,7 @@ def read_manifest(folder: Path, geometry: Geometry) -> Manifest | None:
     Raises:
         InputError: If the manifest is malformed, or is for another geometry.
     """
-    path = _in_any_case(folder, MANIFEST_FILE)
+    path = in_any_case(folder, MANIFEST_FILE)
     if not path.exists():
         return None
     values = parse_json(read_text(path, limit_mb=1), str(path))
@@ -130,7 +118,7 @@ def read_episode_scenes(folder: Path, geometry: Geometry) -> list[np.ndarray]:
         geometry: The one in use.
     """
     episodes = episode_folders(folder).values()
-    return [read_scenes(_in_any_case(episode, SCENES_FILE), geometry, _OVERLAP) for episode in episodes]
+    return [read_scenes(in_any_case(episode, SCENES_FILE), geometry, _OVERLAP) for episode in episodes]
 
 
 def read_pairs(folder: Path, geometry: Geometry, with_sim: bool = True) -> Pairs:
@@ -148,20 +136,18 @@ def read_pairs(folder: Path, geometry: Geometry, with_sim: bool = True) -> Pairs
     if not episodes:
         raise InputError(f"{folder}: expected folders named episode_000, episode_001, ...")
     manifest = read_manifest(folder, geometry)
-    picture_files = [_picture_files(_in_any_case(episode, "real")) for episode in episodes]
-    paths = [path for files in picture_files for path in files.values()]
+    real_files = [picture_files(in_any_case(episode, "real")) for episode in episodes]
+    paths = [path for files in real_files for path in files.values()]
     if len(paths) > MAX_PAIRS:
         raise InputError(f"{folder}: {len(paths):,} pairs are over the limit of {MAX_PAIRS:,}")
     episode_scenes = read_episode_scenes(folder, geometry)
-    for episode, files, scenes in zip(episodes, picture_files, episode_scenes):
-        _check_numbers(episode, list(files), len(scenes))
+    for episode, files, scenes in zip(episodes, real_files, episode_scenes):
+        check_one_for_each(files, len(scenes), episode)
 
     real, size = _read_real_pictures(paths)
     sim = None
     if with_sim:
-        sim = np.concatenate(
-            [_sim_pictures(episode, scenes, geometry) for episode, scenes in zip(episodes, episode_scenes)]
-        )
+        sim = np.concatenate([_sim_pictures(*each, geometry) for each in zip(episodes, real_files, episode_scenes)])
     return Pairs(
         real=real,
         scenes=np.concatenate(episode_scenes),
@@ -181,7 +167,7 @@ def write_manifest(folder: Path, geometry: Geometry, lab: str) -> None:
         lab: The name of the stand-in lab, or "" for any other table.
     """
     manifest = Manifest(format_version=1, task=geometry, lab=lab)
-    write_atomically(_in_any_case(folder, MANIFEST_FILE), json.dumps(manifest.model_dump(mode="json"), indent=2))
+    write_atomically(in_any_case(folder, MANIFEST_FILE), json.dumps(manifest.model_dump(mode="json"), indent=2))
 
 
 def write_episode(folder: Path, real: list[np.ndarray], sim: list[np.ndarray], scenes: np.ndarray) -> Path:
@@ -206,42 +192,6 @@ def write_episode(folder: Path, real: list[np.ndarray], sim: list[np.ndarray], s
     return partial.rename(folder / f"episode_{number:03d}")
 
 
-def _numbered(paths: Iterable[Path], pattern: str) -> dict[int, Path]:
-    """The paths whose names match, in the order of the number that the pattern's group takes from each."""
-    found: dict[int, Path] = {}
-    for path in sorted(paths):
-        match = re.fullmatch(pattern, path.name, re.IGNORECASE)
-        if match is None:
-            continue
-        number = int(match[1])
-        if number in found:
-            raise InputError(f"{path} and {found[number].name} have the same number")
-        found[number] = path
-    return dict(sorted(found.items()))
-
-
-def _in_any_case(folder: Path, name: str) -> Path:
-    """The entry of that name in whatever case it is written, lower case first."""
-    matches = [path for path in folder.glob("*") if path.name.lower() == name]
-    return max(matches, default=folder / name)
-
-
-def _picture_files(folder: Path) -> dict[int, Path]:
-    if not folder.is_dir():
-        return {}
-    suffixes = "|".join(re.escape(suffix) for suffix in PICTURE_SUFFIXES)
-    return _numbered(folder.iterdir(), rf"(\d+)(?:{suffixes})")
-
-
-def _check_numbers(episode: Path, numbers: list[int], scene_count: int) -> None:
-    if numbers != list(range(scene_count)):
-        raise InputError(
-            f"{episode}: {SCENES_FILE} has {scene_count} scenes, so real/ must hold pictures 000 to "
-            f"{scene_count - 1:03d}, but it holds {len(numbers)}, "
-            f"numbered {min(numbers, default='-')} to {max(numbers, default='-')}"
-        )
-
-
 def _read_real_pictures(paths: list[Path]) -> tuple[np.ndarray, tuple[int, int]]:
     """The pictures, shrunk, and the width and height that they all had."""
     first = read_picture(paths[0])
@@ -255,15 +205,16 @@ def _read_real_pictures(paths: list[Path]) -> tuple[np.ndarray, tuple[int, int]]
     return pictures, (width, height)
 
 
-def _sim_pictures(episode: Path, scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
+def _sim_pictures(episode: Path, real: Numbered, scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
     """The episode's own, where it has them, and otherwise the built-in simulator's."""
     pictures = Renderer(geometry, textured=False).render(scenes, plain_appearance(geometry))
-    for index, path in _picture_files(_in_any_case(episode, "sim")).items():
-        if index >= len(scenes):
-            raise InputError(f"{path} has no line in {SCENES_FILE}")
+    lines = {numbers: line for line, numbers in enumerate(real)}
+    for numbers, path in picture_files(in_any_case(episode, "sim")).items():
+        if numbers not in lines:
+            raise InputError(f"{path} has no picture of the same number in real/")
         picture = read_picture(path)
         if picture.shape != pictures.shape[1:]:
             height, width, _ = picture.shape
             picture = warped(Warp(View.centred(width, height)), picture[None])[0]
-        pictures[index] = picture
+        pictures[lines[numbers]] = picture
     return pictures

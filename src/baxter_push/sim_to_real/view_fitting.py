@@ -96,7 +96,13 @@ def fit_view(pictures: np.ndarray, scenes: np.ndarray, geometry: Geometry, setti
     seen = blob_centres(pictures, settings.colours["object"], tolerance, moving=True)
 
     places = xy(object_of(scenes)).astype(float)
-    rough = _fit_plane(seen, places)
+    try:
+        rough = _fit_plane(seen, places)
+    except InputError:
+        swapped = blob_centres(pictures[..., ::-1].copy(), settings.colours["object"], tolerance, moving=True)
+        if _can_be_fitted(swapped, places):
+            raise InputError("the pictures have red and blue swapped; save them as RGB, not BGR") from None
+        raise
     position = _camera_position(rough.table_to_pixels, places[rough.inliers], width, height) + (0, 0, mid_height)
 
     appearance = plain_appearance(geometry)
@@ -138,6 +144,14 @@ def _fit_plane(pixels: np.ndarray, places: np.ndarray) -> _PlaneFit:
             "line i must be the scene in picture i, and the camera must not move"
         )
     return _PlaneFit(np.linalg.inv(pixels_to_table), inliers, float(np.sqrt(np.mean(errors[inliers] ** 2))))
+
+
+def _can_be_fitted(pixels: np.ndarray, places: np.ndarray) -> bool:
+    try:
+        _fit_plane(pixels, places)
+    except InputError:
+        return False
+    return True
 
 
 def _camera_position(table_to_pixels: np.ndarray, places: np.ndarray, width: int, height: int) -> np.ndarray:

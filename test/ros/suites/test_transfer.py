@@ -14,7 +14,8 @@ from waiting import until
 from baxter_push.perception.calibration import Calibration
 from baxter_push.policy.policy import Policy
 from baxter_push.sim.labs import KINECT, lab_named
-from baxter_push.sim_to_real.pairs import episode_folders, read_pairs
+from baxter_push.sim_to_real.pair_names import episode_folders
+from baxter_push.sim_to_real.pairs import read_pairs
 from baxter_push.task.scene import target_of
 
 BRIEF = "transfer.adaptation.updates=96"

@@ -11,13 +11,15 @@ from baxter_push.config import Config
 from baxter_push.errors import InputError
 from baxter_push.files import sole_writer, write_atomically
 from baxter_push.plots import coverage, png
+from baxter_push.robot.settings import stand_in_lab
 from baxter_push.ros.cell_client import CellClient
 from baxter_push.ros.collector.calibrating import current_calibration
 from baxter_push.ros.collector.station import Station
 from baxter_push.ros.messages import header, to_image
 from baxter_push.ros.node import path_param, text_param
 from baxter_push.sim_to_real.collection import Collector, Rig
-from baxter_push.sim_to_real.pairs import MAX_PAIRS, episode_folders, read_episode_scenes, read_manifest, write_manifest
+from baxter_push.sim_to_real.pair_names import episode_folders
+from baxter_push.sim_to_real.pairs import MAX_PAIRS, read_episode_scenes, read_manifest, write_manifest
 
 _MOVE_STREAM = 3001  # Keeps the collector's random numbers apart from others of the same seed.
 
@@ -51,13 +53,14 @@ def collect_pairs(station: Station) -> None:
     with sole_writer(folder):
         manifest = read_manifest(folder, config.task)
         done = len(episode_folders(folder))
-        if manifest and manifest.lab != station.lab:
+        if manifest and stand_in_lab(manifest.lab) != station.lab:
             raise InputError(f"{folder} holds pairs from another lab; choose another folder")
         twin = _twin(config)
         calibration = current_calibration(station, folder)
         rig = Rig(station.cell, station.operator(1 + done), twin, calibration, station.person.say, show)
         collector = Collector(rig, station.policy, config.world, config.perception, config.collection)
-        write_manifest(folder, config.task, station.lab)
+        if manifest is None:
+            write_manifest(folder, config.task, station.lab)
         station.await_go("collect pairs")
         try:
             collector.collect(folder, int(count), np.random.default_rng([config.seed, _MOVE_STREAM, done]))
