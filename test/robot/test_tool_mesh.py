@@ -1,9 +1,11 @@
+import io
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 import stl
+from manifold3d import Manifold, Mesh
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
@@ -31,6 +33,12 @@ def volume(triangles):
     return np.linalg.det(triangles).sum() / 6
 
 
+def solid(content):
+    triangles = stl.Mesh.from_file("", fh=io.BytesIO(content)).vectors
+    points, indices = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    return Manifold(Mesh(points, indices.reshape(-1, 3).astype(np.uint32)))
+
+
 def test_the_fork_is_one_closed_surface_of_the_right_volume(task):
     triangles = union_triangles(list(task.tool_parts.values()))
     assert is_closed(triangles) and pieces(triangles) == 1
@@ -47,7 +55,11 @@ def test_rounding_never_parts_a_fork_of_other_sizes(task, rng):
 
 
 def test_the_shipped_model_is_the_default_geometry(task):
-    assert MODEL.read_bytes() == fork_stl(task)
+    """Releases of Manifold cut the same solid into different triangles, so the solids are compared."""
+    shipped = solid(MODEL.read_bytes())
+    made = solid(fork_stl(task))
+    assert shipped.volume() == pytest.approx(VOLUME * 1000**3)
+    assert (shipped - made).volume() + (made - shipped).volume() < 1e-3  # Cubic millimetres.
 
 
 def test_the_shipped_model_is_in_millimetres_and_stands_on_the_bed():
