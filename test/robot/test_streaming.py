@@ -8,7 +8,13 @@ from baxter_push.rehearsal.joints import Joints
 from baxter_push.rehearsal.offline import OfflineCell
 from baxter_push.rehearsal.robot import MIRRORED, UNTUCKED
 from baxter_push.rehearsal.traits import draw_traits
-from baxter_push.research.rehearsing import behind_when_blocked, homes_from_untucked, push_errors, ready_cell
+from baxter_push.research.rehearsing import (
+    behind_when_blocked,
+    homes_from_untucked,
+    new_launch,
+    push_errors,
+    ready_cell,
+)
 from baxter_push.robot.faults import Fault, MotionError
 from baxter_push.robot.planning import PERIOD
 
@@ -123,6 +129,13 @@ def test_so_is_one_whose_lag_is_not_yet_known(config, seed, after):
     cell.robot.troubles.efforts = False
     cell.wait(0.02)
     cell.robot.set_enabled(True)
+    assert behind_when_blocked(cell, cell.home, after) < 0.015
+
+
+@pytest.mark.parametrize(("seed", "after"), [(17, 0.13), (23, 0.04)])
+def test_a_hold_in_the_last_slow_stroke_is_not_taken_for_lag(config, seed, after):
+    cell = new_launch(config, seed, draw_traits(seed).table)
+    cell.robot.troubles.efforts = False
     assert behind_when_blocked(cell, cell.home, after) < 0.015
 
 

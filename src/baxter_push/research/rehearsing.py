@@ -23,6 +23,7 @@ from baxter_push.rehearsal.offline import OfflineCell
 from baxter_push.rehearsal.robot import FakeRobot
 from baxter_push.rehearsal.traits import draw_traits
 from baxter_push.robot.faults import Fault, MotionError
+from baxter_push.robot.table_top import Plane
 from baxter_push.task.geometry import ACTION_COUNT
 
 _SWITCHED_OFF_SECONDS = 10.0  # Before the first day's enable, for which the arm sinks.
@@ -31,6 +32,7 @@ _LEFT_ARM_COLUMNS = [17, 18, 19, 20, 21, 23, 24]
 _RECORDING_COLUMNS = 56
 _RECORDING_MB = 50
 _TRIAL_STREAM = 4004  # Apart from the random streams that make the robot.
+_SWINGING_TRAVEL = 0.15  # Metres: about the most that the tool goes while the lag is being measured.
 _PUSHES_MEASURED = 4 * ACTION_COUNT  # On each robot.
 
 
@@ -71,11 +73,17 @@ def play(cell: Cell, robot: FakeRobot, agent: BaseAgent, config: Config, watch: 
     return Verdict(episode.outcome, episode.message, len(episode.actions), robot.touches > touches)
 
 
-def homes_from_untucked(config: Config, seed: int, measured: OfflineCell) -> bool:
-    """Whether a new launch on that robot homes without touching anything, given the table that ``measured`` found."""
-    cell = OfflineCell(config.world, config.robot, seed, table=measured.arm.table)
+def new_launch(config: Config, seed: int, table: Plane) -> OfflineCell:
+    """The robot of that ``seed``, untucked and enabled, whose driver knows the ``table`` but not yet the arm's lag."""
+    cell = OfflineCell(config.world, config.robot, seed, table=table)
     cell.wait(_SWITCHED_OFF_SECONDS)
     cell.robot.set_enabled(True)
+    return cell
+
+
+def homes_from_untucked(config: Config, seed: int, measured: OfflineCell) -> bool:
+    """Whether a new launch on that robot homes without touching anything, given the table that ``measured`` found."""
+    cell = new_launch(config, seed, measured.arm.table)
     try:
         cell.home()
     except MotionError:
@@ -171,6 +179,9 @@ def rehearse(config: Config, agent: BaseAgent, seeds: range, episodes: int) -> d
             verdicts.append(play(cell, cell.robot, agent, config))
         errors.append(push_errors(cell, config, _PUSHES_MEASURED, rng))
         behind += _held_trials(cell, config, rng)
+        unmeasured = new_launch(config, seed, cell.arm.table)
+        unmeasured.robot.troubles.efforts = False
+        behind.append(behind_when_blocked(unmeasured, unmeasured.home, rng.uniform(0, _SWINGING_TRAVEL)))
     held = [each for each in behind if each is not None]
     worst_error, worst_drift = np.vstack(errors).max(axis=0)
     return {

@@ -32,7 +32,7 @@ _NOISE = 0.0025  # Radians. Encoders that read within this of where the arm came
 _OTHERS_MOVED = 0.05  # Radians. A joint that is not driven and turns farther makes the collision check stale.
 _TOUCH_STALL = 0.005  # Metres. A creeping tool that is this far behind a free one has met the table.
 _TOUCH_SAMPLES = 8  # Periods over which the angles at the table are averaged.
-_LEAST_TURN = 0.3  # Of a stroke. An arm none of whose joints turns this much is blocked.
+_LEAST_TURN = 0.7  # Of a stroke. An arm none of whose joints turns this much is blocked; friction takes 0.1 to 0.25.
 _WORST_FIT = 0.2  # Of each joint's swing: the largest error of a model that explains it.
 _RECORDED = 1500  # Periods.
 
