@@ -29,7 +29,8 @@ _GUIDE_STANDS = (Stand(sensor=Camera().position), Stand(sensor=KINECT.position, 
 _SWING = np.array([0.03, 0.03, 0.05, 0.04, 0.08, 0.08, 0.1])  # Radians. Each moves the tool by 2 or 3 cm at most.
 # Shares of that. The first swing is slow and small, since joints whose lags are unknown do not keep together. What it
 # shows keeps them together in the second, which is quick enough to tell a delay from a time constant.
-_SLOW_SWING = (0.0, 0.6, 0.0, 0.6)
+# Each stroke undoes the last, also from one swing to the next, so that a held arm's gaps never add up.
+_SLOW_SWING = (0.0, 0.6, 0.0, 0.6, 0.0)
 _SLOW_STROKE_SECONDS = 1.3
 _QUICK_SWING = (0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 0.0)
 _QUICK_STROKE_SECONDS = 0.35
