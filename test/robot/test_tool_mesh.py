@@ -1,4 +1,5 @@
 import io
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -54,7 +55,12 @@ def test_rounding_never_parts_a_fork_of_other_sizes(task, rng):
         assert volume(triangles) == pytest.approx(sum(np.prod(box.size) for box in boxes), rel=1e-5)
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="the Manifold that made the model has no build for this Python")
 def test_the_shipped_model_is_the_default_geometry(task):
+    assert MODEL.read_bytes() == fork_stl(task)
+
+
+def test_any_release_of_manifold_makes_the_shipped_solid(task):
     """Releases of Manifold cut the same solid into different triangles, so the solids are compared."""
     shipped = solid(MODEL.read_bytes())
     made = solid(fork_stl(task))
