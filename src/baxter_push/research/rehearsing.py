@@ -54,11 +54,15 @@ def summary(verdicts: list[Verdict]) -> dict[str, Any]:
     }
 
 
-def ready_cell(config: Config, seed: int, urdf: str | None = None) -> OfflineCell:
-    """The robot of that ``seed`` after the lab guide's first steps: enabled, with its table measured."""
-    cell = OfflineCell(config.world, config.robot, seed, urdf)
+def _switched_on(cell: OfflineCell) -> OfflineCell:
     cell.wait(_SWITCHED_OFF_SECONDS)
     cell.robot.set_enabled(True)
+    return cell
+
+
+def ready_cell(config: Config, seed: int, urdf: str | None = None) -> OfflineCell:
+    """The robot of that ``seed`` after the lab guide's first steps: enabled, with its table measured."""
+    cell = _switched_on(OfflineCell(config.world, config.robot, seed, urdf))
     cell.measure_table()
     cell.robot.touches = 0
     return cell
@@ -75,10 +79,7 @@ def play(cell: Cell, robot: FakeRobot, agent: BaseAgent, config: Config, watch: 
 
 def new_launch(config: Config, seed: int, table: Plane) -> OfflineCell:
     """The robot of that ``seed``, untucked and enabled, whose driver knows the ``table`` but not yet the arm's lag."""
-    cell = OfflineCell(config.world, config.robot, seed, table=table)
-    cell.wait(_SWITCHED_OFF_SECONDS)
-    cell.robot.set_enabled(True)
-    return cell
+    return _switched_on(OfflineCell(config.world, config.robot, seed, table=table))
 
 
 def homes_from_untucked(config: Config, seed: int, measured: OfflineCell) -> bool:
