@@ -132,7 +132,7 @@ def test_so_is_one_whose_lag_is_not_yet_known(config, seed, after):
     assert behind_when_blocked(cell, cell.home, after) < 0.015
 
 
-@pytest.mark.parametrize(("seed", "after"), [(17, 0.13), (23, 0.04)])
+@pytest.mark.parametrize(("seed", "after"), [(17, 0.13), (23, 0.04), (45, 0.053), (45, 0.054)])
 def test_a_hold_in_the_last_slow_stroke_is_not_taken_for_lag(config, seed, after):
     cell = new_launch(config, seed, draw_traits(seed).table)
     cell.robot.troubles.efforts = False

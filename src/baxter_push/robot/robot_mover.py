@@ -32,7 +32,8 @@ _SWING = np.array([0.03, 0.03, 0.05, 0.04, 0.08, 0.08, 0.1])  # Radians. Each mo
 # Each stroke undoes the last, also from one swing to the next, so that a held arm's gaps never add up.
 _SLOW_SWING = (0.0, 0.6, 0.0, 0.6, 0.0)
 _SLOW_STROKE_SECONDS = 1.3
-_QUICK_SWING = (0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 0.0)
+# The first quick stroke is short: its model is still rough, and a hold late in the slow swing has not shown yet.
+_QUICK_SWING = (0.0, 0.5, 0.0, 1.0, 0.0, 0.5, 0.0, 1.0, 0.0)
 _QUICK_STROKE_SECONDS = 0.35
 _SWING_ROOM = 0.015  # Metres above robot.lift.
 _CORNER_INSET = 0.02  # Metres from the work-surface's edges to where the table is touched.
