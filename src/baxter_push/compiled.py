@@ -6,7 +6,9 @@ cache. So each module's cache folder is named after everything that its kernels 
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import os
 import sys
 from enum import EnumMeta
 from functools import lru_cache
@@ -27,7 +29,7 @@ _DIGEST_LENGTH = 16  # Hexadecimal digits.
 
 
 def kernel(function: F) -> F:
-    """Compile a function on its first call, and cache it on disk.
+    """Compile a function on its first call, and cache it on disk if the cache folder can be written.
 
     Args:
         function: It runs without the GIL and with fast maths, so it must meet no NaN or infinity. The constants
@@ -46,13 +48,21 @@ def inline_kernel(function: F) -> F:
 
 
 def _compile(function: F, **options: Any) -> F:
+    folder = cache_folder() / "kernels" / _module_digest(function.__module__)
+    cache = _can_write(folder)  # Numba itself would fall back on a folder with no digest, and then fail.
     config: Any = numba.config
     users_folder = config.CACHE_DIR
-    config.CACHE_DIR = str(cache_folder() / "kernels" / _module_digest(function.__module__))
+    config.CACHE_DIR = str(folder)
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", **options)(function))
+        return cast(F, numba.njit(cache=cache, nogil=True, fastmath=True, error_model="numpy", **options)(function))
     finally:
         config.CACHE_DIR = users_folder
+
+
+def _can_write(folder: Path) -> bool:
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
 
 
 @lru_cache(maxsize=None)
