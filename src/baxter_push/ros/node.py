@@ -25,6 +25,7 @@ _MASTER_TIMEOUT_SECONDS = 2.0  # A master that takes longer to answer has gone.
 _MASTER_POLL_SECONDS = 0.5
 _ANSWERING_SECONDS = 0.5  # For callers to be answered before the node ends.
 _CLOCK_SECONDS = 2.0  # For the first tick of a simulated clock.
+_failed = threading.Event()
 
 
 def run_node(name: str, body: Callable[[], None]) -> None:
@@ -44,6 +45,18 @@ def run_node(name: str, body: Callable[[], None]) -> None:
         if rospy.get_param("/use_sim_time", False) and first_message("/clock", Clock, _CLOCK_SECONDS) is None:
             raise CellError("/use_sim_time is true, but no clock is running: rosparam set /use_sim_time false")
         body()
+    if _failed.is_set():
+        raise SystemExit(1)
+
+
+def shut_down_as_failed(reason: str) -> None:
+    """End the node from any thread, with a status of 1.
+
+    Args:
+        reason: For rospy's log.
+    """
+    _failed.set()
+    rospy.signal_shutdown(reason)
 
 
 def text_param(name: str, default: str = "") -> str:
@@ -120,6 +133,6 @@ def leave_with_master(halt: Callable[[], object]) -> None:
             halt()
             print(f"{rospy.get_name()}: the ROS master or the launch has gone", file=sys.stderr)
             time.sleep(_ANSWERING_SECONDS)
-            rospy.signal_shutdown("the master has gone")
+            shut_down_as_failed("the master has gone")
 
     threading.Thread(target=watch, daemon=True).start()

@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
 import filelock
 import pytest
+from samples import TINY_TRAINING
 from waiting import until
 
 from baxter_push.ros import processes
@@ -65,3 +67,16 @@ def test_two_launches_at_once_each_have_their_own_master():
         for each in launches:
             processes.stop(each, 20)
         usual_port.release()
+
+
+def test_a_launch_exits_with_the_status_of_its_node(tmp_path):
+    def train(settings):
+        command = [ROOT / "scripts/run", "roslaunch", "baxter_push", "train_sim.launch", f"out:={tmp_path / 'run'}"]
+        told = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "timeout": 300}
+        return subprocess.run([*command, f"set:={shlex.join(settings)}"], **told)
+
+    failed = train(["sead=1"])
+    assert failed.returncode == 1 and "did you mean 'seed'" in failed.stdout, failed.stdout
+    finished = train([*TINY_TRAINING, "distillation.updates=2"])
+    assert finished.returncode == 0 and "has died" not in finished.stdout, finished.stdout
+    assert (tmp_path / "run/policy.safetensors").exists()

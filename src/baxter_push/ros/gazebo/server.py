@@ -19,6 +19,7 @@ from baxter_push.robot.kinematics import Arm
 from baxter_push.ros import processes
 from baxter_push.ros.gazebo.robot import ROBOT, robot_model
 from baxter_push.ros.gazebo.world import world_file
+from baxter_push.ros.node import shut_down_as_failed
 from baxter_push.sim.labs import Lab
 from baxter_push.sim.settings import WorldSettings
 
@@ -178,4 +179,4 @@ def _leave_with(server: Server) -> None:
     if not rospy.is_shutdown() and threading.main_thread().is_alive():
         rospy.logfatal(f"gzserver ended with status {code}. {server.errors()}")
         rospy.sleep(_LAST_ANSWER_SECONDS)
-        rospy.signal_shutdown("Gazebo has gone")
+        shut_down_as_failed("Gazebo has gone")
