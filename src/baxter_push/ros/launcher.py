@@ -20,7 +20,7 @@ def main(arguments: list[str]) -> int:
     Args:
         arguments: Those of ``roslaunch``.
     """
-    statuses = []
+    statuses: list[int] = []
     print_error = pmon.printerrlog
 
     class Monitor(pmon.ProcessMonitor):
