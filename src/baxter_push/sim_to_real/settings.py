@@ -35,6 +35,9 @@ class Transfer(Settings):
     shift: int = Field(
         default=6, ge=0, le=32, description="The paper's methods: the most pixels that a picture is moved by"
     )
+    mixed_share: Share = Field(
+        default=0.75, description="The paper's methods: the share of pictures that are made from two pairs"
+    )
     advantage_weight: PositiveFloat = Field(
         default=10.0, description="The paper's methods: of the errors between actions; 1 gives Eq. 17 as printed"
     )
