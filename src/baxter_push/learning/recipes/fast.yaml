@@ -27,7 +27,7 @@ in_cell:  # Through a cell's camera there is no state to learn from first, and e
   distillation: {updates: 0}
   dqn:
     observe: pixels
-    steps: 50000
+    steps: 150000
     updates_per_step: 0.08
     replay: 50000
     sight_weight: 0.05
