@@ -33,7 +33,7 @@ class Transfer(Settings):
         description="The paper's methods",
     )
     shift: int = Field(
-        default=6, ge=0, le=32, description="The paper's methods: the most pixels that a picture is moved by"
+        default=3, ge=0, le=32, description="The paper's methods: the most pixels that a picture is moved by"
     )
     mixed_share: Share = Field(
         default=0.75, description="The paper's methods: the share of pictures that are made from two pairs"
