@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Any, Iterable
 
@@ -26,6 +27,7 @@ _NEWTON_SCHULZ_COEFFICIENTS = (3.4445, -4.775, 2.0315)  # Of x, x^3 and x^5.
 _EPSILON = 1e-7
 
 _BFLOAT16_CAPABILITY = 8  # CUDA's major version of the first GPUs that have it.
+_COMPILER_CACHE = "TORCHINDUCTOR_CACHE_DIR"
 
 
 def choose_device(name: str) -> torch.device:
@@ -72,6 +74,15 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     return x
 
 
+def _adam(parameters: list[Tensor], rate: float, weight_decay: float) -> torch.optim.Adam:
+    """Torch's first optimiser imports its compiler, which would leave a variable in the caller's environment."""
+    was_set = _COMPILER_CACHE in os.environ
+    adam = torch.optim.Adam([{"params": parameters}], rate, weight_decay=weight_decay, fused=True)
+    if not was_set:
+        os.environ.pop(_COMPILER_CACHE, None)
+    return adam
+
+
 class Optimiser:
     """Adam or, with ``matrix_rate``, orthogonalised momentum (Muon) for the hidden layers and Adam for the rest.
 
@@ -91,7 +102,7 @@ class Optimiser:
         self._matrices = [parameter for parameter in self._parameters if self._is_matrix(parameter)]
         self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
         others = [parameter for parameter in self._parameters if not self._is_matrix(parameter)]
-        self._adam = torch.optim.Adam([{"params": others}], settings.rate, weight_decay=weight_decay, fused=True)
+        self._adam = _adam(others, settings.rate, weight_decay)
 
     def _is_matrix(self, parameter: Tensor) -> bool:
         if self._settings.matrix_rate == 0 or parameter.ndim < 2:
