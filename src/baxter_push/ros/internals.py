@@ -1,4 +1,4 @@
-"""Every use of a private attribute or an undocumented hook of rospy, genpy or actionlib.
+"""Every use of a private attribute or an undocumented hook of rospy, genpy, actionlib or roslaunch.
 
 Each wrapper says why the public interface will not do. If another release of ROS breaks one, it is mended here alone.
 """
@@ -149,3 +149,35 @@ def forget_goals_after(server: Any, seconds: float) -> None:
         seconds: The time.
     """
     server.status_list_timeout = rospy.Duration(seconds)
+
+
+def record_failed_nodes() -> list[int]:
+    """A list that gains the exit status of each required node that fails, once a launch in this process has ended.
+
+    Roslaunch's ``main`` returns nothing, and gives no way to reach its processes.
+    """
+    from roslaunch import pmon  # Slow to import, and no node needs it.
+
+    statuses: list[int] = []
+
+    class Monitor(pmon.ProcessMonitor):
+        def _post_run(self) -> None:
+            """This stops the other processes, so those that have a status by now ended by themselves."""
+            statuses.extend(process.exit_code for process in self.procs if process.required and process.exit_code)
+            super()._post_run()
+
+    pmon.ProcessMonitor = Monitor
+    return statuses
+
+
+def silence_launch_errors(containing: str) -> None:
+    """Drop those errors of roslaunch's process monitor that hold the text ``containing``. It has no option for that."""
+    from roslaunch import pmon
+
+    print_error = pmon.printerrlog
+
+    def print_others(message: str) -> None:
+        if containing not in message:
+            print_error(message)
+
+    pmon.printerrlog = print_others

@@ -1,6 +1,6 @@
 """``roslaunch`` as ``scripts/run`` starts it: it exits with the status of the node that ended the launch.
 
-ROS's own always exits with 0, and announces even a clean end as a death. Its ``main`` has no hook for either.
+ROS's own always exits with 0, and announces even a clean end as a death.
 """
 
 from __future__ import annotations
@@ -8,7 +8,8 @@ from __future__ import annotations
 import sys
 
 import roslaunch
-from roslaunch import pmon
+
+from baxter_push.ros import internals
 
 _CLEAN_END = "process has finished cleanly"
 _SIGNALLED = 128  # A shell adds this to the number of the signal that ended a process.
@@ -20,21 +21,8 @@ def main(arguments: list[str]) -> int:
     Args:
         arguments: Those of ``roslaunch``.
     """
-    statuses: list[int] = []
-    print_error = pmon.printerrlog
-
-    class Monitor(pmon.ProcessMonitor):
-        def _post_run(self) -> None:
-            """This stops the other processes, so those that have a status by now ended by themselves."""
-            statuses.extend(process.exit_code for process in self.procs if process.required and process.exit_code)
-            super()._post_run()
-
-    def print_unless_clean(message: str) -> None:
-        if _CLEAN_END not in message:
-            print_error(message)
-
-    pmon.ProcessMonitor = Monitor
-    pmon.printerrlog = print_unless_clean
+    statuses = internals.record_failed_nodes()
+    internals.silence_launch_errors(containing=_CLEAN_END)
     roslaunch.main(["roslaunch", *arguments])
     status = statuses[0] if statuses else 0
     return status if status >= 0 else _SIGNALLED - status
