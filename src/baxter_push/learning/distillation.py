@@ -10,10 +10,13 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from baxter_push.learning.encoder_labels import as_it_appears, blind, encoder_loss
+from baxter_push.learning.map_lessons import MapLessons
+from baxter_push.learning.map_loss import map_loss
 from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.settings import Distillation
 from baxter_push.learning.stage import Stage, device_of
 from baxter_push.policy.description import describe
+from baxter_push.policy.map_encoder import MapEncoder
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.sim.appearance import draw_appearances
 from baxter_push.sim.renderer import Renderer
@@ -74,7 +77,8 @@ class _HardScenes:
 class DistillationStage(Stage):
     """The student acts, so it is taught in the states that its own mistakes lead to. No picture is used twice.
 
-    With an ``imitation_weight`` of 0 only the keypoint encoder learns, and the teacher acts. ``done`` counts updates.
+    With an ``imitation_weight`` of 0 only the encoder learns, and the teacher acts. A map encoder always learns that
+    way, from ``MapLessons``. ``done`` counts updates.
 
     Args:
         student: Those of its parameters that require gradients are trained.
@@ -104,7 +108,8 @@ class DistillationStage(Stage):
         trained = [parameter for parameter in student.parameters() if parameter.requires_grad]
         self._optimiser = Optimiser(trained, settings.optimiser)
         scenes_per_round = _UPDATES_PER_ROUND * settings.optimiser.batch
-        self._revisits = int(scenes_per_round * settings.hard_share)
+        self._lessons = MapLessons(world, rng) if isinstance(student.encoder, MapEncoder) else None
+        self._revisits = 0 if self._lessons else int(scenes_per_round * settings.hard_share)
         self.simulator = Simulator(world, scenes_per_round - self._revisits, rng)
         self._hard = _HardScenes(self.simulator.scenes, _HARD_ROUNDS * scenes_per_round)
         self.parts = {"student": student, "descent": self._optimiser, "world": self.simulator, "hard": self._hard}
@@ -115,7 +120,7 @@ class DistillationStage(Stage):
         Args:
             count: How many.
         """
-        return draw_appearances(count, self._world.task, self._world.look, self.rng)
+        return draw_appearances(count, self._world.task, self._world.look, self.rng, self._world.palette)
 
     def extra_loss(self) -> Tensor | float:
         """What a subclass adds to the loss of each update."""
@@ -124,6 +129,36 @@ class DistillationStage(Stage):
     def advance(self) -> None:
         if self.done == 0:
             self._stagger()
+        if self._lessons:
+            self._teach_maps(self._lessons)
+        else:
+            self._teach_keypoints()
+
+    def _batches(self) -> list[slice]:
+        """The rows of a round's scenes that each of its updates takes."""
+        updates = min(_UPDATES_PER_ROUND, self.total - self.done)
+        return [slice(first, None, _UPDATES_PER_ROUND) for first in range(updates)]
+
+    def _update(self, loss: Tensor) -> Tensor:
+        self._optimiser.step(loss + self.extra_loss(), self.done / self.total)
+        self.done += 1
+        return loss.detach()
+
+    def _teach_maps(self, lessons: MapLessons) -> None:
+        scenes = self.simulator.scenes
+        staged = lessons.stage(scenes, self.appearances(len(scenes)))
+        encoder = self.student.encoder
+        losses = []
+        for batch in self._batches():
+            lesson = lessons.draw(staged.take(batch))
+            with self._optimiser.precision():
+                encoding = encoder(self.tensor(lesson.pictures), self.tensor(lesson.hues))
+            losses.append(self._update(map_loss(encoder, encoding, lesson)))
+        self.loss = torch.stack(losses).mean().item()
+        with torch.no_grad():
+            self._step(self._teacher(scenes).argmax(1).cpu().numpy())
+
+    def _teach_keypoints(self) -> None:
         geometry = self._world.task
         scenes = np.concatenate([self.simulator.scenes, self._hard.sample(self._revisits, self.rng)])
         appearances = self.appearances(len(scenes))
@@ -138,14 +173,11 @@ class DistillationStage(Stage):
         student_values = teacher_values.clone()
 
         losses = []
-        for first in range(min(_UPDATES_PER_ROUND, self.total - self.done)):
-            batch = slice(first, None, _UPDATES_PER_ROUND)
+        for batch in self._batches():
             pictures = self.tensor(self.renderer.render(drawn_scenes[batch].copy(), appearances[batch].copy()))
             loss, values = self._assess(pictures, ground_truth[batch], shown_on_device[batch], teacher_values[batch])
             student_values[batch] = values
-            self._optimiser.step(loss + self.extra_loss(), self.done / self.total)
-            losses.append(loss.detach())
-            self.done += 1
+            losses.append(self._update(loss))
         self.loss = torch.stack(losses).mean().item()
 
         running = slice(len(self.simulator.scenes))

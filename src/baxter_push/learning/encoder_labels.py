@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from baxter_push.policy.description import KEYPOINTS, POSITIONS, PROBES
-from baxter_push.policy.encoder import Encoding, KeypointEncoder
+from baxter_push.policy.encoder import BaseEncoder, Encoding
 from baxter_push.task import camera
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import object_of, target_of, warp_scenes
@@ -16,7 +16,7 @@ from baxter_push.task.scene import object_of, target_of, warp_scenes
 # Spoiled pictures.
 _COVERED_SHARE = 0.25  # Of them show nothing at all.
 _MISSING_SHARE = 0.45  # Of their keypoints are taken away.
-_OUT_OF_SIGHT_X = 5.0  # Metres.
+OUT_OF_SIGHT_X = 5.0  # Metres.
 _COVERED_HAZE = (-0.2, 1.2)  # From past black to past white.
 _MOST_COVERED_NOISE = 0.5  # Of the full range of levels.
 _NOISE_SKEW = 3  # The power of a uniform draw, so that most have little noise.
@@ -75,7 +75,7 @@ def blind(scenes: np.ndarray, appearances: np.ndarray, share: float, rng: np.ran
     covered = spoiled & (rng.random(len(scenes)) < _COVERED_SHARE)
     missing = spoiled[:, None] & (rng.random((len(scenes), len(KEYPOINTS))) < _MISSING_SHARE)
     for keypoint, gone in zip((scenes["tool"], object_of(scenes), target_of(scenes)), missing.T):
-        keypoint["x"][gone] = _OUT_OF_SIGHT_X
+        keypoint["x"][gone] = OUT_OF_SIGHT_X
     count = np.count_nonzero(covered)
     appearances["gain"][covered] = 0
     appearances["haze"][covered] = rng.uniform(*_COVERED_HAZE, count)
@@ -83,7 +83,7 @@ def blind(scenes: np.ndarray, appearances: np.ndarray, share: float, rng: np.ran
     return ~(missing | covered[:, None])
 
 
-def encoder_loss(encoder: KeypointEncoder, encoding: Encoding, descriptions: Tensor, shown: Tensor) -> Tensor:
+def encoder_loss(encoder: BaseEncoder, encoding: Encoding, descriptions: Tensor, shown: Tensor) -> Tensor:
     """The heat maps' cross-entropy, plus the error of the votes near each keypoint, plus the error at the probes.
 
     Args:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,8 +13,11 @@ from baxter_push.policy.description import KEYPOINTS, POSITIONS, PROBES
 from baxter_push.task import camera
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 
+if TYPE_CHECKING:
+    from baxter_push.policy.map_encoder import TableMaps
+
 STRIDE = 4  # A patch's side, in pixels.
-_COARSE_STRIDE = 2 * STRIDE  # The same on the coarse map. The crop is a whole number of these.
+_COARSE_STRIDE = 2 * STRIDE  # The same on the coarse map.
 _MARGIN = 0.035  # Metres of table round the work-surface.
 _FOCUS = 0.04  # Metres: a vote this near to a keypoint agrees with it.
 
@@ -26,6 +29,7 @@ _LEVEL_OFFSET = 1.75
 _MAP_CHANNELS = 16
 _CLOSENESS_UPSCALE = 2  # The closeness map has this many squares along each side of a patch.
 _USED_CHANNELS = (len(KEYPOINTS), POSITIONS, _CLOSENESS_UPSCALE**2)
+KEYPOINT_CHANNELS = sum(_USED_CHANNELS)
 _HEAT_SCALE = 4
 _OFFSET_SCALE = 0.02  # Metres.
 _VOTE_SHARPNESS = 2  # Votes are weighed by this power of the heat map's probabilities.
@@ -37,6 +41,7 @@ class Encoding(NamedTuple):
     description: Tensor  # (n, DESCRIPTION_SIZE)
     logits: Tensor  # (n, keypoints, patches + 1): where each keypoint is; the last means nowhere.
     votes: Tensor  # (n, keypoints, 2, patches): each patch's estimate of its position.
+    maps: TableMaps | None = None  # If the encoder draws them.
 
     @property
     def positions(self) -> Tensor:
@@ -60,7 +65,7 @@ def as_channels(pictures: Tensor) -> Tensor:
     return levels.mul_(_LEVEL_SCALE).sub_(_LEVEL_OFFSET).permute(0, 3, 1, 2)
 
 
-class _Crop(NamedTuple):
+class Crop(NamedTuple):
     """A rectangle of pixels. As in a slice, the right and bottom are just outside it."""
 
     left: int
@@ -68,11 +73,20 @@ class _Crop(NamedTuple):
     right: int
     bottom: int
 
-    def patch_centres(self) -> np.ndarray:
-        """Each patch's (column, row), row by row."""
-        middle = (STRIDE - 1) / 2
-        columns = np.arange(self.left, self.right, STRIDE) + middle
-        rows = np.arange(self.top, self.bottom, STRIDE) + middle
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Its rows and columns."""
+        return self.bottom - self.top, self.right - self.left
+
+    def of(self, pictures: Any) -> Any:
+        """A view of that part of each of ``pictures``, whose shape starts with (n, 128, 128)."""
+        return pictures[:, self.top : self.bottom, self.left : self.right]
+
+    def patch_centres(self, stride: int = STRIDE) -> np.ndarray:
+        """The (column, row) of each patch, whose side is ``stride`` pixels, row by row."""
+        middle = (stride - 1) / 2
+        columns = np.arange(self.left, self.right, stride) + middle
+        rows = np.arange(self.top, self.bottom, stride) + middle
         return np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
 
     def pixels_to_grid(self) -> np.ndarray:
@@ -90,27 +104,28 @@ class _Crop(NamedTuple):
         )
 
 
-def _crop_to_surface(geometry: Geometry, plane_to_pixels: np.ndarray) -> _Crop:
+def _crop_to_surface(geometry: Geometry, plane_to_pixels: np.ndarray, multiple: int) -> Crop:
     xs = np.add(geometry.surface_x, (-_MARGIN, _MARGIN))
     ys = np.add(geometry.surface_y, (-_MARGIN, _MARGIN))
     corners = np.array([(x, y) for x in xs for y in ys])
     pixels = camera.transform(plane_to_pixels, corners).clip(0, PICTURE_SIZE)
     edges = np.concatenate([pixels.min(0), pixels.max(0)])
-    aligned_edges = np.round(edges / _COARSE_STRIDE).astype(int) * _COARSE_STRIDE
-    return _Crop(*aligned_edges.tolist())
+    aligned_edges = np.round(edges / multiple).astype(int) * multiple
+    return Crop(*aligned_edges.tolist())
 
 
-class KeypointEncoder(nn.Module):
-    """From pictures (n, 128, 128, 3) to an ``Encoding``.
+class BaseEncoder(nn.Module):
+    """From pictures (n, 128, 128, 3) to an ``Encoding``. A subclass brings the convolutions.
 
     Each patch of 4x4 pixels votes for the keypoints, and a closeness map is read at the probes round the tool. It
     looks only at the part of the picture that shows the work-surface.
 
     Args:
         geometry: The task's, whose camera says where on the table each patch is.
-        width: The channels of its convolutions.
+        coarsest_stride: Of its convolutions, in pixels. The crop is a whole number of these.
 
     Attributes:
+        crop: The part of each picture that it looks at.
         patch_centres: Where each patch is at each keypoint's height, in metres, shape (keypoints, 2, patches).
         unlabelled: Set it to let the Q-values' loss move the keypoints, when nothing else will.
     """
@@ -119,14 +134,8 @@ class KeypointEncoder(nn.Module):
     to_grid: Tensor
     probes: Tensor
 
-    def __init__(self, geometry: Geometry, width: int) -> None:
+    def __init__(self, geometry: Geometry, coarsest_stride: int) -> None:
         super().__init__()
-        self.stem = nn.Conv2d(3, width, STRIDE, STRIDE)
-        self.fine = nn.Conv2d(width, width, 3, padding=1)
-        self.down = nn.Conv2d(width, width, 3, 2, padding=1)
-        self.coarse = nn.Conv2d(width, width, 3, padding=1)
-        self.mix = nn.Conv2d(width, width, 3, padding=1)
-        self.maps = nn.Conv2d(width, _MAP_CHANNELS, 1)
         self.nowhere = nn.Parameter(torch.zeros(len(KEYPOINTS), 1))
         self.unlabelled = False
 
@@ -134,9 +143,9 @@ class KeypointEncoder(nn.Module):
         cube_plane = camera.plane_to_pixels(projection, geometry.cube / 2)
         table_plane = camera.plane_to_pixels(projection, 0.0)
         keypoint_planes = [cube_plane, cube_plane, table_plane]  # The target is flat.
-        self._crop = _crop_to_surface(geometry, cube_plane)
-        patch_centres = camera.transform(np.linalg.inv(keypoint_planes), self._crop.patch_centres())
-        to_grid = self._crop.pixels_to_grid() @ cube_plane
+        self.crop = _crop_to_surface(geometry, cube_plane, coarsest_stride)
+        patch_centres = camera.transform(np.linalg.inv(keypoint_planes), self.crop.patch_centres())
+        to_grid = self.crop.pixels_to_grid() @ cube_plane
         self._register_constant("patch_centres", patch_centres.transpose(0, 2, 1))
         self._register_constant("to_grid", to_grid.T)
         self._register_constant("probes", PROBES)
@@ -145,27 +154,11 @@ class KeypointEncoder(nn.Module):
         self.register_buffer(name, torch.tensor(value, dtype=torch.float32).contiguous(), persistent=False)
 
     def feature_maps(self, pictures: Tensor) -> Tensor:
-        """The last hidden convolution's output, shape (n, width, rows of patches, columns of patches).
-
-        Args:
-            pictures: Levels of 0 to 255, shape (n, 128, 128, 3).
-        """
-        crop = self._crop
-        cropped = pictures[:, crop.top : crop.bottom, crop.left : crop.right]
-        patches = self.stem(as_channels(cropped)).relu_()
-        detail = self.fine(patches).relu_()
-        halved = self.down(detail).relu_()
-        context = self.coarse(halved).relu_()
-        return self.mix(detail + F.interpolate(context, scale_factor=2.0)).relu_()
-
-    def forward(self, pictures: Tensor) -> Encoding:
-        maps = self.maps(self.feature_maps(pictures))
-        with torch.autocast(maps.device.type, enabled=False):
-            return self._read(maps.to(torch.float32, memory_format=torch.contiguous_format))
+        """The last hidden convolution's output for ``pictures``, shape (n, channels, rows, columns of patches)."""
+        raise NotImplementedError
 
     def _read(self, maps: Tensor) -> Encoding:
-        spare_channels = _MAP_CHANNELS - sum(_USED_CHANNELS)
-        heat, offsets, closeness, _ = maps.split([*_USED_CHANNELS, spare_channels], dim=1)
+        heat, offsets, closeness = maps.split(list(_USED_CHANNELS), dim=1)
         heat = _HEAT_SCALE * heat.flatten(2)
         votes = self.patch_centres + _OFFSET_SCALE * offsets.reshape(-1, *self.patch_centres.shape)
         voting_heat = heat if self.unlabelled else heat.detach()
@@ -184,3 +177,38 @@ class KeypointEncoder(nn.Module):
         grid = (homogeneous[..., :2] / homogeneous[..., 2:])[:, None]
         closeness_map = F.pixel_shuffle(closeness, _CLOSENESS_UPSCALE)
         return F.grid_sample(closeness_map, grid, align_corners=False).flatten(1)
+
+
+class KeypointEncoder(BaseEncoder):
+    """A small encoder, which knows the things on the table by the colours that it was trained on.
+
+    Args:
+        geometry: The task's.
+        width: The channels of its convolutions.
+    """
+
+    def __init__(self, geometry: Geometry, width: int) -> None:
+        super().__init__(geometry, _COARSE_STRIDE)
+        self.stem = nn.Conv2d(3, width, STRIDE, STRIDE)
+        self.fine = nn.Conv2d(width, width, 3, padding=1)
+        self.down = nn.Conv2d(width, width, 3, 2, padding=1)
+        self.coarse = nn.Conv2d(width, width, 3, padding=1)
+        self.mix = nn.Conv2d(width, width, 3, padding=1)
+        self.maps = nn.Conv2d(width, _MAP_CHANNELS, 1)
+
+    def feature_maps(self, pictures: Tensor) -> Tensor:
+        """The last hidden convolution's output, shape (n, width, rows of patches, columns of patches).
+
+        Args:
+            pictures: Levels of 0 to 255, shape (n, 128, 128, 3).
+        """
+        patches = self.stem(as_channels(self.crop.of(pictures))).relu_()
+        detail = self.fine(patches).relu_()
+        halved = self.down(detail).relu_()
+        context = self.coarse(halved).relu_()
+        return self.mix(detail + F.interpolate(context, scale_factor=2.0)).relu_()
+
+    def forward(self, pictures: Tensor) -> Encoding:
+        maps = self.maps(self.feature_maps(pictures))
+        with torch.autocast(maps.device.type, enabled=False):
+            return self._read(maps.to(torch.float32, memory_format=torch.contiguous_format)[:, :KEYPOINT_CHANNELS])

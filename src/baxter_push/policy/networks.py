@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from baxter_push.policy.architecture import Architecture
 from baxter_push.policy.description import DESCRIPTION_SIZE
-from baxter_push.policy.encoder import Encoding, KeypointEncoder, as_channels
+from baxter_push.policy.encoder import BaseEncoder, Encoding, KeypointEncoder, as_channels
 from baxter_push.policy.layers import Adapter, Dueling, dense_layers
+from baxter_push.policy.map_encoder import MapEncoder
 from baxter_push.policy.state_network import StateNetwork
 from baxter_push.policy.strided import StridedConvolutions
 from baxter_push.task.geometry import ACTION_COUNT, PICTURE_SIZE, Geometry
@@ -22,7 +23,7 @@ _PAPER_LAST_MAP = PICTURE_SIZE // 2**5  # Its side, after a stride and four pool
 class PixelNetwork(nn.Module):
     """From pictures (n, 128, 128, 3) to Q-values (n, 5): features, then an optional adapter, then the dense head.
 
-    The keypoint kind takes its features from the keypoint encoder. The other kinds have six convolutions and four
+    The map and keypoint kinds take their features from the encoder. The other kinds have six convolutions and four
     max-pools of their own, and their encoder only tells whether the cube has arrived and whether the scene can be made
     out.
 
@@ -39,8 +40,9 @@ class PixelNetwork(nn.Module):
         self.architecture = architecture
         width = architecture.channels
         hidden = architecture.hidden
-        self.add_module(_STORED_ENCODER, KeypointEncoder(geometry, width))
-        if architecture.kind == "keypoint":
+        encoder = MapEncoder if architecture.kind == "map" else KeypointEncoder
+        self.add_module(_STORED_ENCODER, encoder(geometry, width))
+        if architecture.kind in ("map", "keypoint"):
             size = DESCRIPTION_SIZE
             self.convolutions = None
             self.head = StateNetwork(geometry, hidden)
@@ -56,9 +58,9 @@ class PixelNetwork(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @property
-    def encoder(self) -> KeypointEncoder:
-        """The keypoint encoder."""
-        return cast(KeypointEncoder, self._modules[_STORED_ENCODER])
+    def encoder(self) -> BaseEncoder:
+        """What finds the things in a picture."""
+        return cast(BaseEncoder, self._modules[_STORED_ENCODER])
 
     @property
     def extractor(self) -> nn.Module:

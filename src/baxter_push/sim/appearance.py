@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
+from baxter_push.sim.marks import mark
+from baxter_push.sim.props import COSTUME, GRID, MARKS, OVERHEAD, RGB, STROKE
 from baxter_push.sim.settings import Randomisation
+from baxter_push.sim.strangers import dress
 from baxter_push.sim.textures import GRAIN_SIZE
 from baxter_push.sim.variation import draw_projections, vary
 from baxter_push.task import camera
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 from baxter_push.task.palette import ARM_BLACK, ARM_RED, BUILTIN_FLOOR, PALETTE
+from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.scene import BODY, MAX_DISTRACTORS, MAX_OBSTACLES
 
 ARM_LINKS = 5
 WRIST_LINK = 2  # The last one that stands straight above the hand.
 CLUTTER = 4  # The most boxes beside the work-surface.
-RGB = ("f4", (3,))
 # A capsule. It starts where the last one ended, the first at the hand; `end` is measured from the hand.
 LINK = np.dtype([("end", "f4", (3,)), ("radius", "f4"), ("colour", *RGB)])
 # A window of a texture, and the colour by which its lightest part differs from its darkest.
@@ -46,6 +49,10 @@ APPEARANCE = np.dtype(
         ("clutter_count", "i4"),
         ("clutter", BODY, (CLUTTER,)),
         ("clutter_colours", "f4", (CLUTTER, 3)),
+        ("grid", GRID),
+        ("marks", STROKE, (MARKS,)),
+        ("costumes", COSTUME, (MAX_OBSTACLES,)),  # For the scene's obstacles, in their order.
+        ("overhead", STROKE, (OVERHEAD,)),
         ("gain", *RGB),
         ("gain_slope", "f4", (2,)),  # How much more gain the right and bottom edges have than the middle.
         ("haze", "f4"),  # Added to every pixel, as a share of white.
@@ -63,6 +70,12 @@ _ARM = [
     ((-0.125, 0.083, 0.455), 0.055, ARM_RED),
     ((-0.175, 0.117, 0.54), 0.06, ARM_RED),
 ]
+_COLOUR_FIELDS = {
+    "object": "object_colour",
+    "target": "target_colour",
+    "obstacle": "obstacle_colours",
+    "distractor": "distractor_colours",
+}
 TOWARDS_LIGHT = (0.3, 0.4, 1.0)
 _AMBIENT = 0.55
 _SHADOW = 0.2
@@ -71,11 +84,12 @@ _TABLE_PAST_SURFACE_X = (-0.35, 0.35)  # Metres.
 _TABLE_PAST_SURFACE_Y = (-0.3, 0.2)
 
 
-def plain_appearance(geometry: Geometry) -> np.ndarray:
+def plain_appearance(geometry: Geometry, palette: PaletteSettings | None = None) -> np.ndarray:
     """A grey table, evenly lit.
 
     Args:
         geometry: Gives the camera and the work-surface.
+        palette: The colours of the things on it. By default, the usual ones.
 
     Returns:
         An array of APPEARANCE, shape (1,).
@@ -100,6 +114,8 @@ def plain_appearance(geometry: Geometry) -> np.ndarray:
     plain["orange_colour"] = PALETTE.orange_object
     plain["arm"] = _ARM
     plain["gain"] = 1.0
+    if palette is not None:
+        _recolour(plain, palette)
     return plain
 
 
@@ -114,7 +130,9 @@ def set_projection(appearances: np.ndarray, projection: np.ndarray) -> None:
     appearances["camera_position"] = camera.position_of(projection)
 
 
-def draw_appearances(count: int, geometry: Geometry, look: Randomisation, rng: np.random.Generator) -> np.ndarray:
+def draw_appearances(
+    count: int, geometry: Geometry, look: Randomisation, rng: np.random.Generator, palette: PaletteSettings | None = None
+) -> np.ndarray:
     """Draw appearances. Each lies a random way from the plain one towards a wild one.
 
     Args:
@@ -122,6 +140,7 @@ def draw_appearances(count: int, geometry: Geometry, look: Randomisation, rng: n
         geometry: Gives the camera and the work-surface.
         look: How much they vary.
         rng: The source of every random number.
+        palette: The colours of the things on the table. By default, the usual ones.
 
     Returns:
         An array of APPEARANCE, shape (count,).
@@ -132,7 +151,27 @@ def draw_appearances(count: int, geometry: Geometry, look: Randomisation, rng: n
         refresh_grain(drawn, rng)
     if look.camera_shift or look.camera_roll or look.camera_zoom or look.parallax:
         set_projection(drawn, draw_projections(count, geometry, look, rng))
+    if palette is not None:
+        _recolour(drawn, palette)
+    if look.marks:
+        is_marked = rng.random(count) < look.marks
+        marked = drawn[is_marked]
+        mark(marked, geometry, rng)
+        drawn[is_marked] = marked
+    if look.strangers:
+        dress(drawn, rng.random((count, MAX_OBSTACLES)) < look.strangers, rng)
     return drawn
+
+
+def _recolour(appearances: np.ndarray, palette: PaletteSettings) -> None:
+    """Put the user's colours in place of the usual ones, each as much brighter or darker as that had been drawn."""
+    changed = palette.by_role
+    if palette.obstacles != (PALETTE.obstacle,):
+        changed = {**changed, "obstacle": np.resize(palette.obstacles, (MAX_OBSTACLES, 3))}  # type: ignore[dict-item]
+    for role, colour in changed.items():
+        drawn = appearances[_COLOUR_FIELDS[role]]
+        brightness = drawn.max(axis=-1, keepdims=True) / max(getattr(PALETTE, role))
+        drawn[:] = brightness * colour
 
 
 def refresh_grain(appearances: np.ndarray, rng: np.random.Generator) -> None:

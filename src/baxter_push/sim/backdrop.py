@@ -9,6 +9,7 @@ import numpy as np
 from baxter_push.compiled import f32, inline_kernel, kernel
 from baxter_push.sim.raster import PLANE, fill_polygon, index, planes
 from baxter_push.sim.solids import SQUARE_CORNERS, project, put_corner, scaled
+from baxter_push.sim.strokes import paint_grid
 from baxter_push.sim.textures import TEXTURE_SIZE
 from baxter_push.task.geometry import PICTURE_SIZE
 from baxter_push.task.scene import Record
@@ -26,6 +27,7 @@ def paint_table(canvas: np.ndarray, appearance: Record, textures: np.ndarray) ->
     """
     for channel in range(3):
         _paint_top(canvas, appearance, textures, channel)
+    paint_grid(canvas, appearance)
     picture = planes(canvas)
     left, right = appearance.table_x
     near, far = appearance.table_y

@@ -14,7 +14,7 @@ from baxter_push.task.geometry import PICTURE_SIZE
 from baxter_push.task.palette import Rgb
 
 index = np.uint64  # Unsigned indices spare Numba its check for negative ones.
-MAX_CORNERS = 16  # Of a polygon.
+MAX_CORNERS = 40  # Of a polygon.
 PLANE = PICTURE_SIZE * PICTURE_SIZE  # The pixels of one colour.
 _PLANES = 6  # Red, green and blue, then three of working space.
 _BLOCK = 8  # Pixels: as many as a vector instruction takes.

@@ -12,17 +12,23 @@ import numpy as np
 from baxter_push.compiled import f32, inline_kernel, kernel
 from baxter_push.sim.appearance import CLUTTER
 from baxter_push.sim.backdrop import paint_mark, paint_table
+from baxter_push.sim.costumes import new_rings, paint_costume, paint_costume_shadow
+from baxter_push.sim.props import SHAPE, Layer
 from baxter_push.sim.raster import MAX_CORNERS, new_canvas
 from baxter_push.sim.sensor import blur, expose
 from baxter_push.sim.solids import paint_arm, paint_shadow, paint_solid
+from baxter_push.sim.strangers import shape_bank
+from baxter_push.sim.strokes import paint_stroke_shadows, paint_strokes
 from baxter_push.sim.textures import sensor_grain, texture_bank
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 from baxter_push.task.palette import BodyColour
-from baxter_push.task.scene import BODY, EMPTY, MAX_BODIES, Record, bodies_of
+from baxter_push.task.scene import BODY, EMPTY, MAX_BODIES, Record, Role, bodies_of
 from baxter_push.task.shapes import out_of_frame, place_fork
 
 _MOST_THREADS = 8
 _PICTURES_PER_THREAD = 16  # At least. Fewer are not worth waking one for.
+_UNDRESSED = -1  # In place of a costume's index.
+_NO_SHAPES = np.zeros(0, SHAPE)
 _FAINTEST_SHADOW = 0.02  # The opacity below which shadows are left out.
 
 
@@ -58,12 +64,18 @@ class Renderer:
             raise ValueError("these appearances have patterns, but the renderer has no textures")
         pictures = np.empty((len(scenes), PICTURE_SIZE, PICTURE_SIZE, 3), np.uint8)
         threads = max(1, min(len(self._canvases), len(scenes) // _PICTURES_PER_THREAD))
-        jobs = [(scenes, appearances, i, threads, pictures, self._canvases[i], *self._fixed) for i in range(threads)]
+        fixed = (*self._fixed, shapes_for(appearances))
+        jobs = [(scenes, appearances, i, threads, pictures, self._canvases[i], *fixed) for i in range(threads)]
         others = [_pool(os.getpid()).submit(_render_share, *job) for job in jobs[1:]]
         _render_share(*jobs[0])
         for other in others:
             other.result()
         return pictures
+
+
+def shapes_for(appearances: np.ndarray) -> np.ndarray:
+    """The bank of shapes, which is built only if one of ``appearances`` has a stranger."""
+    return shape_bank() if appearances["costumes"]["worn"].any() else _NO_SHAPES
 
 
 @lru_cache(maxsize=None)
@@ -85,29 +97,47 @@ def _render_share(
     mark_side: float,
     textures: np.ndarray,
     grain: np.ndarray,
+    shapes: np.ndarray,
 ) -> None:
     """One thread's work: every ``stride``-th picture, from the ``first``."""
     ring = np.empty((MAX_CORNERS, 2))
     corners = np.empty((MAX_CORNERS, 2))
     solids = np.empty(len(parts) + MAX_BODIES + CLUTTER, BODY)
     colours = np.empty((len(solids), 3), f32)
+    costumes = np.empty(len(solids), np.int64)
+    rings = new_rings()
     for i in range(first, len(scenes), stride):
         scene = scenes[i]
         appearance = appearances[i % len(appearances)]
-        hand_x, hand_y, hand_z = _hand(scene.tool, hand_offset)
+        hand_x, hand_y, hand_z = hand_position(scene.tool, hand_offset)
         count = _gather(scene, appearance, parts, solids, colours)
+        _assign_costumes(scene, appearance, costumes, len(parts))
 
         paint_table(canvas, appearance, textures)
+        paint_strokes(canvas, appearance, appearance.marks, Layer.UNDER_THINGS.value, corners)
         for goal in scene.goals:
             if goal.marked:
                 paint_mark(canvas, appearance, goal, mark_side, corners)
         if appearance.shadow > _FAINTEST_SHADOW:
             paint_arm(canvas, appearance, hand_x, hand_y, hand_z, True)
             for j in range(count):
-                paint_shadow(canvas, appearance, solids[j], ring, corners)
+                if costumes[j] == _UNDRESSED:
+                    paint_shadow(canvas, appearance, solids[j], ring, corners)
+                else:
+                    costume = appearance.costumes[costumes[j]]
+                    paint_costume_shadow(canvas, appearance, solids[j], costume, shapes[costume.model], rings, corners)
         for j in _far_to_near(solids[:count], appearance):
-            paint_solid(canvas, appearance, solids[j], colours[j], ring, corners)
+            if costumes[j] == _UNDRESSED:
+                paint_solid(canvas, appearance, solids[j], colours[j], ring, corners)
+            else:
+                costume = appearance.costumes[costumes[j]]
+                paint_costume(canvas, appearance, solids[j], costume, shapes[costume.model], rings, corners)
+        paint_strokes(canvas, appearance, appearance.marks, Layer.OVER_THINGS.value, corners)
+        if appearance.shadow > _FAINTEST_SHADOW:
+            paint_stroke_shadows(canvas, appearance, appearance.overhead, corners)
+        paint_strokes(canvas, appearance, appearance.overhead, Layer.OVER_THINGS.value, corners)
         paint_arm(canvas, appearance, hand_x, hand_y, hand_z, False)
+        paint_strokes(canvas, appearance, appearance.overhead, Layer.OVER_ARM.value, corners)
 
         if appearance.blur > 0:
             blur(canvas, f32(appearance.blur))
@@ -115,7 +145,8 @@ def _render_share(
 
 
 @inline_kernel
-def _hand(tool: Record, offset: np.ndarray) -> tuple[float, float, float]:
+def hand_position(tool: Record, offset: np.ndarray) -> tuple[float, float, float]:
+    """Where the robot's hand is, for a scene's ``tool`` and the geometry's hand ``offset``."""
     dx, dy = out_of_frame(offset[0], offset[1], math.cos(tool.heading), math.sin(tool.heading))
     return tool.x + dx, tool.y + dy, offset[2]
 
@@ -137,6 +168,18 @@ def _gather(scene: Record, appearance: Record, parts: np.ndarray, solids: np.nda
         _copy_colour(appearance.clutter_colours[i], colours[count])
         count += 1
     return count
+
+
+@kernel
+def _assign_costumes(scene: Record, appearance: Record, costumes: np.ndarray, first_body: int) -> None:
+    """For each solid that ``_gather`` lists, write which of the appearance's costumes it wears."""
+    costumes[:] = _UNDRESSED
+    obstacle = 0
+    for slot in range(MAX_BODIES):
+        if scene.bodies[slot].role == Role.OBSTACLE:
+            if appearance.costumes[obstacle].worn:
+                costumes[first_body + slot] = obstacle
+            obstacle += 1
 
 
 @kernel

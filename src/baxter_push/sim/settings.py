@@ -39,6 +39,10 @@ class Randomisation(Settings):
     parallax: Margin = Field(
         default=0.0, description="The most that the camera moves before its picture is warped back"
     )
+    marks: Share = Field(default=0.0, description="The share of tables with grid lines, tape, stains and shadows")
+    strangers: Share = Field(
+        default=0.0, description="The share of obstacles that are drawn as everyday things, of any colour and height"
+    )
 
 
 FULL_RANDOMISATION = Randomisation(variety=1.0, camera_shift=0.04, camera_roll=3.0, camera_zoom=0.05, parallax=0.12)

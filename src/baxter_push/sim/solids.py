@@ -20,7 +20,7 @@ from baxter_push.task.shapes import out_of_frame
 SQUARE_CORNERS = ((1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0))  # Anticlockwise.
 _FACETS = 10  # Of a cylinder.
 _FACET_RADIUS = 1.03  # Over the cylinder's, so that the two have the same area.
-_BLACK = (0.0, 0.0, 0.0)
+BLACK = (0.0, 0.0, 0.0)
 _LEAST_DEPTH = 1e-3  # Metres. Anything nearer the lens, or behind it, is projected from here.
 _NEAREST_LINK = 0.12  # Metres. A link of the arm that comes nearer the lens is left out.
 _LIGHT_DISTANCE = 1e3  # Metres.
@@ -83,9 +83,9 @@ def paint_shadow(canvas: np.ndarray, appearance: Record, body: Record, ring: np.
         ring: Working space.
         corners: Working space.
     """
-    sides = _footprint(body, ring)
+    sides = footprint(body, ring)
     count = _outline(appearance, body, ring, sides, True, corners)
-    fill_polygon(canvas, corners, count, _BLACK, appearance.shadow, appearance.shadow_softness)
+    fill_polygon(canvas, corners, count, BLACK, appearance.shadow, appearance.shadow_softness)
 
 
 @kernel
@@ -102,7 +102,7 @@ def paint_solid(
         ring: Working space.
         corners: Working space.
     """
-    sides = _footprint(body, ring)
+    sides = footprint(body, ring)
     count = _outline(appearance, body, ring, sides, False, corners)
     fill_polygon(canvas, corners, count, scaled(colour, 1.0), 1.0, appearance.edge_softness)
     for side in range(sides):
@@ -138,14 +138,14 @@ def paint_arm(canvas: np.ndarray, appearance: Record, x: float, y: float, z: flo
         if shadow and number != WRIST_LINK and number != len(appearance.arm) - 1:
             continue
         end = (x + link.end[0], y + link.end[1], z + link.end[2])
-        one = _disc(appearance, start, link.radius, shadow)
-        other = _disc(appearance, end, link.radius, shadow)
+        one = disc(appearance, start, link.radius, shadow)
+        other = disc(appearance, end, link.radius, shadow)
         start = end
         if min(one[2], other[2]) <= 0:
             continue
         if shadow:
             softness = _ARM_SHADOW_SOFTNESS * appearance.shadow_softness
-            fill_capsule(canvas, one, other, _BLACK, appearance.shadow, softness, 1.0)
+            fill_capsule(canvas, one, other, BLACK, appearance.shadow, softness, 1.0)
         else:
             colour = scaled(link.colour, 1.0)
             fill_capsule(canvas, one, other, colour, 1.0, appearance.edge_softness, appearance.ambient)
@@ -160,7 +160,7 @@ def _upright_face_colour(appearance: Record, colour: np.ndarray, nx: float, ny: 
 
 
 @kernel
-def _footprint(body: Record, ring: np.ndarray) -> int:
+def footprint(body: Record, ring: np.ndarray) -> int:
     """Fill ``ring`` with the corners, anticlockwise, the first repeated at the end; return how many sides."""
     sides = _FACETS if body.round else len(SQUARE_CORNERS)
     cos = math.cos(body.yaw)
@@ -205,7 +205,7 @@ def _outline(appearance: Record, body: Record, ring: np.ndarray, sides: int, sha
             on_lower_edge = is_facing if turn else was_facing
             z = body.bottom if on_lower_edge else body.top
             if shadow:
-                x, y = _cast(appearance, ring[side, 0], ring[side, 1], z)
+                x, y = cast(appearance, ring[side, 0], ring[side, 1], z)
                 put_corner(corners, count, appearance, x, y, 0.0)
             else:
                 put_corner(corners, count, appearance, ring[side, 0], ring[side, 1], np.float64(z))  # type: ignore[arg-type]
@@ -215,7 +215,7 @@ def _outline(appearance: Record, body: Record, ring: np.ndarray, sides: int, sha
 
 
 @inline_kernel
-def _cast(appearance: Record, x: float, y: float, z: float) -> tuple[float, float]:
+def cast(appearance: Record, x: float, y: float, z: float) -> tuple[float, float]:
     """Where a point's shadow falls on the table."""
     light = appearance.light
     reach = np.float64(z / light[2])
@@ -223,13 +223,13 @@ def _cast(appearance: Record, x: float, y: float, z: float) -> tuple[float, floa
 
 
 @kernel
-def _disc(
+def disc(
     appearance: Record, centre: tuple[float, float, float], radius: float, shadow: bool
 ) -> tuple[float, float, float]:
     """A ball's column, row and radius in pixels, or its shadow's. The radius is 0 too near the lens."""
     x, y, z = centre
     if shadow:
-        x, y = _cast(appearance, x, y, z)
+        x, y = cast(appearance, x, y, z)
         z = 0.0
     column, row, depth = project(appearance, x, y, z)
     if depth <= _NEAREST_LINK:

@@ -13,6 +13,7 @@ from baxter_push.settings import Settings
 from baxter_push.task.generation import SceneSettings, draw_scenes
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.palette import PALETTE
+from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.poses import Poses, poses_of, row_of
 from baxter_push.task.reward import Reward, Rewarder
 from baxter_push.task.rules import Outcome, Rules, judge
@@ -26,6 +27,7 @@ class TaskSettings(Settings):
     """The sections of the configuration that define the task."""
 
     task: Geometry = Geometry()
+    palette: PaletteSettings = PaletteSettings()
     rules: Rules = Rules()
     reward: Reward = Reward()
     scenes: SceneSettings = SceneSettings()
@@ -49,7 +51,7 @@ class PushTask:
         self.geometry = settings.task
         self.rules = settings.rules
         self.moves = settings.task.moves
-        self.palette = PALETTE
+        self.palette = settings.palette.laid_over(PALETTE)
         self._ranges = settings.scenes
         self._own_reward = reward
         self._rewarder = Rewarder(settings.task, settings.reward)
