@@ -4,27 +4,45 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
-from typing import Sequence
+from typing import Any, Mapping, Sequence
 
 import numpy as np
 
+from baxter_push.agent import picture_checks
 from baxter_push.agent.base import BaseAgent
+from baxter_push.agent.belief import SURE, Belief
 from baxter_push.agent.fork_watch import ForkWatch
+from baxter_push.agent.guard import Guard, on_surface
+from baxter_push.agent.layout import layout_of
 from baxter_push.agent.moves import Goal, Move, ToolPose
+from baxter_push.agent.obstacle_watch import ObstacleWatch
+from baxter_push.agent.table_watch import TableWatch
 from baxter_push.errors import InputError
 from baxter_push.policy.decision import BasePolicy, Decision
 from baxter_push.policy.loading import load_policy
+from baxter_push.policy.sight import TOOL, Sight
+from baxter_push.task.geometry import Geometry
+from baxter_push.task.palette_settings import PaletteSettings
+from baxter_push.task.rules import distance_to_goal
 
-PATIENCE = 100  # Pictures in a row that it waits through before it gives up.
+PATIENCE = 100  # Pictures in a row that it waits through before it gives up,
+PATIENCE_WITH_PEOPLE = 300  # and while something is over the table.
+_SECOND_LOOK = 1  # The same when it sees no way on.
+_STILL = 0.003  # Metres. An arm that has moved less has not made its push.
 _MOST_TURN = math.radians(10)  # Of the fork from heading 0, which is all that a policy has seen.
 _FIELDS_OF_VIEW = (5, 150)  # Degrees. Less is probably meant as radians.
-_BLIND = "the policy cannot make out the tool, the cube and the target; check the camera and the table"
+_BLIND = "the policy cannot make out the tool, the cube and the target; check the camera, the table and the palette"
+_FROZEN = "the arm has moved and the picture has not changed; is the camera frozen?"
+_BOXED_IN = "every push would touch something, go where it has not seen, or leave the work-surface"
+_ARRIVED = "the cube is on the target"
 
 
 class Agent(BaseAgent):
-    """Pushes the blue cube to the green square, and says when it is there.
+    """Pushes the cube to the target, and says when it is there.
 
-    It waits while it cannot make out the scene, and gives up if the fork in the picture disagrees with the arm's.
+    It goes round whatever stands on the table, remembers what is hidden, and waits while anything is over the table.
+    It gives up, and says why, if the camera is wrong, there is no way through, or it has moved an obstacle.
+    A policy that does not map the table gets the checks of the camera, of movement and of the surface's edges only.
 
     Example::
 
@@ -41,7 +59,13 @@ class Agent(BaseAgent):
         self.reset()
 
     @classmethod
-    def load(cls, path: Path | str | None = None, *, field_of_view: float | None = None) -> Agent:
+    def load(
+        cls,
+        path: Path | str | None = None,
+        *,
+        field_of_view: float | None = None,
+        palette: PaletteSettings | Mapping[str, Any] | None = None,
+    ) -> Agent:
         """Make an agent from a policy file.
 
         Args:
@@ -49,11 +73,15 @@ class Agent(BaseAgent):
                 The shipped policy if not given.
             field_of_view: Degrees over the height of your camera's pictures, if that is more than the task's 36.
                 Only their middle is then used. A transferred policy knows its own camera.
+            palette: Your own colours, such as ``{"object": "yellow", "target": "#c020c0"}``, or a configuration's
+                ``palette``. By default, those that the policy was made with.
 
         Raises:
-            InputError: If the file cannot be used.
+            InputError: If the file or the palette cannot be used.
         """
         policy = load_policy(path)
+        if palette is not None:
+            policy = policy.for_palette(PaletteSettings.parse(palette, "palette"))
         if field_of_view is None:
             return cls(policy)
         least, most = _FIELDS_OF_VIEW
@@ -72,9 +100,17 @@ class Agent(BaseAgent):
             goals: None is the paper's task. This agent knows no other, and refuses any goals.
         """
         if goals is not None:
-            raise InputError("this agent takes no goals: it only pushes the blue cube to the green square")
-        self._blind_pictures = 0
+            raise InputError("this agent takes no goals: it only pushes the cube to the target")
+        layout = layout_of(self.policy.geometry or Geometry())
         self._fork = ForkWatch()
+        self._table = TableWatch(layout)
+        self._obstacles = ObstacleWatch(layout)
+        self._belief = Belief(layout)
+        self._guard = Guard(layout)
+        self._waits = 0
+        self._was_visited = False
+        self._has_pushed = False
+        self._pushed_from: np.ndarray | None = None
 
     def act(self, picture: np.ndarray, tool: ToolPose | None = None) -> Move:
         """Choose the next move: push, wait, done or give_up.
@@ -89,28 +125,114 @@ class Agent(BaseAgent):
         """
         if tool is not None:
             _check_tool(tool)
-        return self.respond(self.policy.decide(np.asarray(picture)), tool)
+        picture = np.asarray(picture)
+        return self.respond(picture, self.policy.decide(picture), tool)
 
-    def respond(self, decision: Decision, tool: Sequence[float] | None) -> Move:
+    def respond(self, picture: np.ndarray, decision: Decision, tool: Sequence[float] | None) -> Move:
         """The second half of ``act``, for callers who decide on many pictures at once.
 
         Args:
-            decision: The policy's, on this agent's picture.
+            picture: As for ``act``.
+            decision: The policy's, on that picture.
             tool: As for ``act``.
         """
+        measured = None if tool is None else np.array(tool[:2], float)
+        move = self._objection(picture, decision, measured)
+        if move is None and decision.sight is not None:
+            move = self._from_belief(decision, decision.sight, measured)
+        if move is None:
+            move = self._from_picture(decision, measured)
+        if move.kind == "push":
+            self._table.accept()
+            self._waits = 0
+            self._has_pushed = True
+            self._pushed_from = measured
+        return move
+
+    def _wait(self, decision: Decision, reason: str, outcome: str, patience: int = PATIENCE) -> Move:
+        """Ask for another picture or, after ``patience`` of them in a row, give up with this ``outcome``."""
+        self._waits += 1
+        if self._waits > patience:
+            return Move("give_up", reason=reason, outcome=outcome, q=decision.q)
+        return Move("wait", reason=reason, q=decision.q)
+
+    def _objection(self, picture: np.ndarray, decision: Decision, measured: np.ndarray | None) -> Move | None:
+        """A wait or a stop, if the picture is not to be acted on."""
+        seen = self._fork_in_picture(decision, measured)
+        if decision.picture is not None and self.policy.geometry is not None:
+            too_flat = picture_checks.why_too_flat(decision.picture)
+            if too_flat:
+                return self._wait(decision, f"{too_flat}, so {_BLIND}", "blind")
+            visitor = self._visitor(decision, measured, seen)
+            if visitor:
+                self._was_visited = True
+                return self._wait(decision, visitor, "obstructed", PATIENCE_WITH_PEOPLE)
+        if measured is None:
+            return None
+        complaint = "" if seen is None else self._fork.complaint(seen.tolist(), measured.tolist())
+        is_starting = not self._has_pushed and decision.keypoints is not None
+        if not complaint and is_starting and picture_checks.has_red_and_blue_swapped(self.policy, picture, decision):
+            complaint = picture_checks.SWAPPED
+        if complaint:
+            return Move("give_up", reason=complaint, outcome="camera_wrong", q=decision.q)
+        has_moved = self._pushed_from is not None and math.dist(measured, self._pushed_from) > _STILL
+        if has_moved and self._table.is_frozen():
+            return self._wait(decision, _FROZEN, "camera_wrong")
+        return None
+
+    def _fork_in_picture(self, decision: Decision, measured: np.ndarray | None) -> np.ndarray | None:
+        if decision.sight is not None:
+            found = decision.sight.find(TOOL, None if measured is None else self._belief.expected_fork(measured))
+            return found.position if found.probability > SURE else None
+        if decision.visible and decision.keypoints is not None:
+            return decision.keypoints[TOOL]
+        return None
+
+    def _visitor(self, decision: Decision, measured: np.ndarray | None, seen: np.ndarray | None) -> str:
+        """What is over the table, in words. The arm is told from it by where the fork is."""
+        assert decision.picture is not None
+        fork = seen
+        if fork is None and measured is not None:
+            fork = self._belief.expected_fork(measured)
+        if fork is None:
+            return ""
+        return self._table.complaint(decision.picture, fork, decision.sight and decision.sight.overhead)
+
+    def _from_belief(self, decision: Decision, sight: Sight, measured: np.ndarray | None) -> Move:
+        assert decision.picture is not None
+        belief = self._belief
+        afresh = self._was_visited
+        if not belief.update(sight, measured, afresh):
+            return self._wait(decision, _BLIND, "blind")
+        assert belief.scene is not None
+        self._was_visited = False
+        if self._obstacles.has_moved_one(belief, decision.picture, afresh):
+            return Move("give_up", reason="it has moved an obstacle", outcome="collision", q=decision.q)
+        radius = self.policy.arrival_radius
+        if belief.sees_cube and distance_to_goal(belief.scene)[0] < radius:
+            return Move("done", reason=_ARRIVED, q=decision.q)
+        unreachable = self._guard.why_unreachable(belief, radius)
+        if unreachable:
+            return self._wait(decision, f"the target cannot be reached: {unreachable}", "unreachable", _SECOND_LOOK)
+        values = self.policy.values_of(belief.description())
+        may_be_mirrored = measured is not None and not self._fork.has_gone_sideways
+        action = self._guard.choose(belief, values, radius, may_be_mirrored)
+        if action is None:
+            return self._wait(decision, _BOXED_IN, "unreachable")
+        return Move("push", action, q=values)
+
+    def _from_picture(self, decision: Decision, measured: np.ndarray | None) -> Move:
         if not decision.visible:
-            self._blind_pictures += 1
-            if self._blind_pictures > PATIENCE:
-                return Move("give_up", reason=_BLIND, outcome="blind", q=decision.q)
-            return Move("wait", reason="cannot make out the scene", q=decision.q)
-        self._blind_pictures = 0
-        if tool is not None and decision.keypoints is not None:
-            complaint = self._fork.complaint(decision.keypoints[0].tolist(), tool)
-            if complaint:
-                return Move("give_up", reason=complaint, outcome="camera_wrong", q=decision.q)
+            return self._wait(decision, _BLIND, "blind")
         if decision.arrived:
-            return Move("done", reason="the cube is on the target", q=decision.q)
-        return Move("push", decision.action, q=decision.q)
+            return Move("done", reason=_ARRIVED, q=decision.q)
+        geometry = self.policy.geometry
+        if measured is None or geometry is None:
+            return Move("push", decision.action, q=decision.q)
+        allowed = on_surface(measured, geometry)
+        if not allowed.any():
+            return Move("give_up", reason="the fork is off the work-surface", outcome="unreachable", q=decision.q)
+        return Move("push", int(np.where(allowed, decision.q, -np.inf).argmax()), q=decision.q)
 
 
 class GreedyAgent(Agent):
@@ -120,7 +242,7 @@ class GreedyAgent(Agent):
     def tells_arrival(self) -> bool:
         return False
 
-    def respond(self, decision: Decision, tool: Sequence[float] | None) -> Move:
+    def respond(self, picture: np.ndarray, decision: Decision, tool: Sequence[float] | None) -> Move:
         return Move("push", decision.action, q=decision.q)
 
 

@@ -8,13 +8,20 @@ from typing import Sequence
 
 _MOST_OFFSET = 0.08  # Metres between the two.
 _MOST_DRIFT = 0.012  # How much that may change within a few moves.
+_SIDEWAYS = 0.005  # Metres.
 _REMEMBERED_MOVES = 2
 
 
 class ForkWatch:
-    """Notices a picture that is mirrored, upside down or frozen, and a camera that has been moved."""
+    """Notices a picture that is mirrored, upside down or frozen, and a camera that has been moved.
+
+    Attributes:
+        has_gone_sideways: Whether it has seen the fork follow the arm to one side, which rules out a mirror.
+    """
 
     def __init__(self) -> None:
+        self.has_gone_sideways = False
+        self._last_x: float | None = None
         self._offsets: collections.deque[tuple[float, float]] = collections.deque(maxlen=_REMEMBERED_MOVES)
 
     def complaint(self, seen: Sequence[float], measured: Sequence[float]) -> str:
@@ -32,5 +39,9 @@ class ForkWatch:
                 f"the camera shows the fork {1000 * distance:.0f} mm from where the arm has put it; "
                 "is its picture mirrored or upside down, or has it been moved?"
             )
+        if self._last_x is not None and abs(measured[0] - self._last_x) > _SIDEWAYS:
+            is_followed = abs(offset[0] - self._offsets[-1][0]) < abs(measured[0] - self._last_x)
+            self.has_gone_sideways |= is_followed
+        self._last_x = measured[0]
         self._offsets.append(offset)
         return ""

@@ -11,8 +11,8 @@ from baxter_push.robot.planning import Trajectory
 from baxter_push.sim import kinect
 from baxter_push.sim.labs import Lab
 from baxter_push.sim.physics import Pusher
+from baxter_push.sim.room_viewer import viewer_for
 from baxter_push.sim.settings import WorldSettings
-from baxter_push.sim.viewer import Viewer
 from baxter_push.task.limits import require_unturned_fork
 from baxter_push.task.scene import loaded_scene, place, xy
 
@@ -37,7 +37,7 @@ class BuiltinTable:
         self._lab = lab
         self._geometry = world.task
         self._pusher = Pusher(world.task, world.physics)
-        self._viewer = Viewer(1, world, rng)
+        self._viewer = viewer_for(1, world, rng)
         self._joints = np.array(arm.robot.posture)
         warm_up = loaded_scene(np.zeros(2), world.task)  # Compiles the kernels now, and not in mid-move.
         self._pusher.push(warm_up, np.zeros((1, 2)))
@@ -86,6 +86,7 @@ class BuiltinTable:
         tool = self._arm.tool(joints)
         self._joints = joints
         self.untouched = False
+        self.collided |= bool(self._viewer.shows_hand(np.arange(1))[0])
         fork_underside = tool[2] + self._geometry.fork.height[0]
         if fork_underside < self._geometry.cube:
             touched = self._pusher.push(self.scenes, tool[:2] - xy(self.scenes["tool"]), stopping)

@@ -97,6 +97,8 @@ class BuiltinArena(Arena):
         outcomes = self._simulator.move(actions, moving)
         self._simulator.disturb(moving & (outcomes == Outcome.RUNNING))
         self._collided |= outcomes == Outcome.COLLISION
+        if self._viewer is not None:
+            self._collided |= moving & self._viewer.shows_hand(self.episodes)
         return ~self._simulator.task.geometry.on_surface(self.tool_poses())
 
     def keep(self, which: np.ndarray) -> None:

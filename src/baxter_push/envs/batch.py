@@ -12,9 +12,9 @@ from gymnasium import spaces
 from baxter_push.config import Config, as_config
 from baxter_push.errors import InputError
 from baxter_push.policy.description import DESCRIPTION_SIZE, POSITIONS, describe
+from baxter_push.sim.room_viewer import viewer_for
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim.simulator import Simulator, Step
-from baxter_push.sim.viewer import Viewer
 from baxter_push.task.geometry import ACTION_COUNT, PICTURE_SIZE
 from baxter_push.task.poses import poses_of
 from baxter_push.task.pushing import RewardFunction
@@ -193,7 +193,7 @@ class _BuiltinWorld:
     def __init__(self, settings: WorldSettings, count: int, reward: RewardFunction | None) -> None:
         unused = np.random.default_rng(0)
         self._simulator = Simulator(settings, count, unused, reward)
-        self._viewer = Viewer(count, settings, unused)
+        self._viewer = viewer_for(count, settings, unused)
 
     @property
     def scenes(self) -> np.ndarray:

@@ -13,6 +13,7 @@ COLLISION = Outcome.COLLISION.label
 BOUNDS = Outcome.BOUNDS.label
 TIMEOUT = Outcome.TIMEOUT.label
 MISSED = "missed"  # The agent said done with the cube off the target.
+FALSE_ALARM = "false_alarm"
 
 
 @dataclass
@@ -66,5 +67,7 @@ class Episode:
         """
         if collided:
             self.end(COLLISION, "an obstacle was hit")
+        elif self.outcome == COLLISION:
+            self.end(FALSE_ALARM, "the agent reported a collision, and no obstacle had been hit")
         elif self.success and not on_target:
             self.end(MISSED, "the policy stopped with the cube off the target")

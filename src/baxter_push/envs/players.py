@@ -50,13 +50,13 @@ class BatchPlayer(Player):
 
     Args:
         agent: The pattern for them.
-        episodes: How many there are.
+        episodes: Their numbers.
         watch: Is shown each picture and move.
     """
 
-    def __init__(self, agent: Agent, episodes: int, watch: MoveWatcher | None = None) -> None:
+    def __init__(self, agent: Agent, episodes: np.ndarray, watch: MoveWatcher | None = None) -> None:
         self._pattern = agent
-        self._agents = [type(agent)(agent.policy) for _ in range(episodes)]
+        self._agents = {number: type(agent)(agent.policy) for number in episodes.tolist()}
         self._watch = watch
 
     @property
@@ -72,7 +72,7 @@ class BatchPlayer(Player):
             pictures = arena.pictures(rows)
             decisions = self._pattern.policy.decide_batch(pictures)
             for number, tool, picture, decision in zip(numbers[rows], tools[rows], pictures, decisions):
-                move = self._agents[number].respond(decision, tool)
+                move = self._agents[number].respond(picture, decision, tool)
                 if self._watch:
                     self._watch(number, picture, move)
                 moves.append(move)

@@ -16,8 +16,10 @@ from baxter_push.envs.players import AgentPlayer, BatchPlayer, MoveWatcher
 from baxter_push.errors import InputError
 from baxter_push.evaluation.recordings import Recorder, Recording
 from baxter_push.evaluation.scenes import SCORING_STREAM
+from baxter_push.sim.room_viewer import viewer_for
 from baxter_push.sim.settings import WorldSettings
-from baxter_push.sim.viewer import Viewer
+
+_MOST_AT_ONCE = 250  # Episodes. Each one's agent remembers a few maps and pictures.
 
 
 def play_builtin(
@@ -63,7 +65,7 @@ def _one_at_a_time(
     agent: BaseAgent, scenes: np.ndarray, world: WorldSettings, seed: int, recorder: Recorder, referee: bool
 ) -> Iterator[Episode]:
     rng = _generator(seed)
-    viewer = Viewer(len(scenes), world, rng)
+    viewer = viewer_for(len(scenes), world, rng)
     player = AgentPlayer(agent, recorder.see, referee)
     for number, scene in enumerate(scenes[:, None]):
         agent.reset()
@@ -78,8 +80,12 @@ def _all_at_once(
     if agent.policy.fitted:
         raise InputError("this policy takes its own camera's pictures, which the built-in simulator does not draw")
     rng = _generator(seed)
-    arena = BuiltinArena(scenes, world, rng, Viewer(len(scenes), world, rng))
-    return run_episodes(arena, BatchPlayer(agent, len(scenes), watch), world.rules)
+    viewer = viewer_for(len(scenes), world, rng)
+    episodes = []
+    for first in range(0, len(scenes), _MOST_AT_ONCE):
+        arena = BuiltinArena(scenes[first : first + _MOST_AT_ONCE], world, rng, viewer, first)
+        episodes += run_episodes(arena, BatchPlayer(agent, arena.episodes, watch), world.rules)
+    return episodes
 
 
 def _record_again(

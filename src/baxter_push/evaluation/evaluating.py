@@ -28,6 +28,7 @@ from baxter_push.evaluation.simulated import compare_with_builtin, play_simulate
 from baxter_push.evaluation.trials import play_trials
 from baxter_push.files import sole_writer
 from baxter_push.robot.settings import stand_in_lab
+from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.scene_files import MAX_SCENES
 
 MOST_FAILURES = 20
@@ -55,7 +56,7 @@ def evaluate(
         agent: A policy file of ours, an ONNX file, "paper", an Agent, or any object with ``reset()`` and
             ``act(picture, tool)``. The shipped agent if not given.
         config: From ``load_config``; its ``seed`` draws the scenes. If not given, the defaults, with the geometry
-            that the policy was made for.
+            and the palette that the policy was made for.
         scenes: A scene file, a benchmark's name such as "obstacles-3", or a list of scene-file lines as mappings.
             Random scenes if not given.
         episodes: How many: every given scene, or else 1,000 in the built-in simulator, 100 in Gazebo and 10 elsewhere.
@@ -110,7 +111,7 @@ class _Scoring:
     def __init__(self, agent: BaseAgent, config: Config, scenes: np.ndarray, referee: bool, failures: int) -> None:
         if isinstance(agent, Agent):
             kind = GreedyAgent if referee else type(agent)
-            agent = kind(agent.policy.for_rules(config.rules))
+            agent = kind(agent.policy.for_rules(config.rules).for_palette(config.palette))
         self._agent = agent
         self._config = config
         self._scenes = scenes
@@ -158,9 +159,8 @@ class _Scoring:
 
 
 def _config_for(agent: BaseAgent, config: Config | None) -> Config:
-    geometry = agent.policy.geometry if isinstance(agent, Agent) else None
-    if config is None and geometry is not None:
-        return Config(task=geometry)
+    if config is None and isinstance(agent, Agent) and agent.policy.geometry is not None:
+        return Config(task=agent.policy.geometry, palette=agent.policy.palette or PaletteSettings())
     config = as_config(config)
     if isinstance(agent, Agent):
         agent.policy.check_geometry(config.task, _identity(agent)[0])

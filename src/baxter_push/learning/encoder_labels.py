@@ -83,7 +83,9 @@ def blind(scenes: np.ndarray, appearances: np.ndarray, share: float, rng: np.ran
     return ~(missing | covered[:, None])
 
 
-def encoder_loss(encoder: BaseEncoder, encoding: Encoding, descriptions: Tensor, shown: Tensor) -> Tensor:
+def encoder_loss(
+    encoder: BaseEncoder, encoding: Encoding, descriptions: Tensor, shown: Tensor, probe_weight: float = _PROBE_WEIGHT
+) -> Tensor:
     """The heat maps' cross-entropy, plus the error of the votes near each keypoint, plus the error at the probes.
 
     Args:
@@ -91,6 +93,7 @@ def encoder_loss(encoder: BaseEncoder, encoding: Encoding, descriptions: Tensor,
         encoding: Of a batch of n pictures.
         descriptions: Their ground truth, shape (n, DESCRIPTION_SIZE).
         shown: Which keypoints were drawn, shape (n, 3).
+        probe_weight: Of the last term.
 
     Returns:
         A scalar.
@@ -112,4 +115,4 @@ def encoder_loss(encoder: BaseEncoder, encoding: Encoding, descriptions: Tensor,
     probe_losses = F.smooth_l1_loss(errors, torch.zeros_like(errors), reduction="none", beta=_PROBE_HUBER_WIDTH)
     tool_shown = shown[:, 0]  # The probes are placed round it.
     probe_loss = (probe_losses @ _PROBE_WEIGHTS.to(errors.device) * tool_shown).mean()
-    return _HEAT_WEIGHT * heat_loss + _VOTE_WEIGHT * vote_loss + _PROBE_WEIGHT * probe_loss
+    return _HEAT_WEIGHT * heat_loss + _VOTE_WEIGHT * vote_loss + probe_weight * probe_loss

@@ -33,9 +33,9 @@ _NO_DISTRACTOR_COLOUR_SHARE = 0.3  # Of the scenes that have no distractor.
 _REPAINTED_SHARE = 0.4  # Of the plain obstacles, which get any colour.
 _USUAL_SCENE_SHARE = 0.15  # Which have no strangers, and nothing repainted.
 
-_HAND_SHARE = 0.07
-_SHEET_SHARE = 0.06
-_PAST_SURFACE = (-0.04, 0.04)  # Metres: where a hand or a sheet may be.
+_HAND_SHARE = 0.1
+_SHEET_SHARE = 0.07
+_PAST_SURFACE = (-0.02, 0.02)  # Metres: where a hand or a sheet may be.
 
 _CALM_TABLE_SHARE = 0.4  # Whose pattern is faint.
 _CALM_CONTRAST = (0, 0.3)

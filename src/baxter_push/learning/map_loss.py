@@ -9,16 +9,18 @@ from torch.nn import functional as F
 
 from baxter_push.learning.encoder_labels import encoder_loss
 from baxter_push.learning.map_lessons import Lesson
-from baxter_push.policy.encoder import STRIDE, BaseEncoder, Encoding
+from baxter_push.policy.cropping import STRIDE
+from baxter_push.policy.encoder import BaseEncoder, Encoding
+from baxter_push.policy.sight import CUBE, CUBE_SYMMETRY
 
-_STANDING_WEIGHT = 14.0
+_PROBE_WEIGHT = 3.0  # Only a policy with no agent round it reads them.
+_STANDING_WEIGHT = 16.0
+_BEHIND_WEIGHT = 0.1  # For what is hidden, so that the arm itself is not taken for a footprint.
 _NEAR_THINGS_WEIGHT = 2.0  # More for the patches that a footprint touches, since to miss one is to hit it.
-_HIDDEN_WEIGHT = 1.5
-_OVERHEAD_WEIGHT = 6.0
+_HIDDEN_WEIGHT = 2.0
+_OVERHEAD_WEIGHT = 10.0
 _PUSHABLE_WEIGHT = 3.0
 _YAW_WEIGHT = 0.2
-_CUBE = 1  # Among the keypoints.
-_CUBE_SYMMETRY = 4  # It looks the same after a quarter turn.
 
 
 def map_loss(encoder: BaseEncoder, encoding: Encoding, lesson: Lesson, hidden_is_known: bool = True) -> Tensor:
@@ -44,12 +46,12 @@ def map_loss(encoder: BaseEncoder, encoding: Encoding, lesson: Lesson, hidden_is
 
     standing, pushable, hidden, overhead = (tensor(encoder.crop.of(mask)) for mask in lesson.masks)
     shown = tensor(lesson.shown)
-    loss = encoder_loss(encoder, encoding, tensor(lesson.descriptions), shown)
+    loss = encoder_loss(encoder, encoding, tensor(lesson.descriptions), shown, _PROBE_WEIGHT)
 
     standing_in_patch = F.avg_pool2d(standing, STRIDE)
     touched = (standing_in_patch > 0).float()
     near_things = touched.repeat_interleave(STRIDE, 1).repeat_interleave(STRIDE, 2)
-    weights = (1 - hidden) * (1 + _NEAR_THINGS_WEIGHT * near_things)
+    weights = (1 - hidden) * (1 + _NEAR_THINGS_WEIGHT * near_things) + _BEHIND_WEIGHT * hidden
     loss = loss + _STANDING_WEIGHT * cross_entropy(maps.standing, standing, weights)
 
     pushable_share = (F.avg_pool2d(pushable, STRIDE) / standing_in_patch.clamp(min=1e-6)).clamp(0, 1)
@@ -60,7 +62,7 @@ def map_loss(encoder: BaseEncoder, encoding: Encoding, lesson: Lesson, hidden_is
         hidden_stride = hidden.shape[1] // maps.hidden.shape[1]
         loss = loss + _HIDDEN_WEIGHT * cross_entropy(maps.hidden, F.avg_pool2d(hidden, hidden_stride))
 
-    angles = _CUBE_SYMMETRY * tensor(lesson.yaws)
+    angles = CUBE_SYMMETRY * tensor(lesson.yaws)
     wanted_yaw = torch.stack([angles.cos(), angles.sin()], dim=1)[..., None]
-    on_cube = encoding.logits[:, _CUBE, :-1].detach().softmax(1) * shown[:, _CUBE, None]
+    on_cube = encoding.logits[:, CUBE, :-1].detach().softmax(1) * shown[:, CUBE, None]
     return loss + _YAW_WEIGHT * (on_cube * (maps.yaw - wanted_yaw).square().sum(1)).sum(1).mean()

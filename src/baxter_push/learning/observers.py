@@ -115,7 +115,8 @@ class RenderingObserver(Observer):
         self._renderer = Renderer(settings.task, textured=settings.look.variety > 0)
 
     def start_round(self, rng: np.random.Generator) -> None:
-        self._appearances = draw_appearances(_APPEARANCES_PER_ROUND, self._settings.task, self._settings.look, rng)
+        world = self._settings
+        self._appearances = draw_appearances(_APPEARANCES_PER_ROUND, world.task, world.look, rng, world.palette)
 
     def observe(self, frames: np.ndarray, rng: np.random.Generator) -> Observation:
         chosen = rng.integers(_APPEARANCES_PER_ROUND, size=len(frames))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from baxter_push.errors import InputError
+from baxter_push.policy.sight import Sight
 from baxter_push.task.geometry import Geometry
+from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.rules import Rules
 
 OUTPUT_NAMES = ("q", "arrived", "visible")
@@ -26,6 +28,8 @@ class Decision(NamedTuple):
         arrived: Whether the cube is on the target.
         visible: Whether the tool, the cube and the target can all be made out. If not, the rest means nothing.
         keypoints: Where those three are seen, shape (3, 2), in metres. None if the policy cannot locate them.
+        picture: The 128x128 picture that the network was shown, if the policy says.
+        sight: All that its encoder made of that picture, if it maps the table.
     """
 
     action: int
@@ -33,6 +37,8 @@ class Decision(NamedTuple):
     arrived: bool
     visible: bool
     keypoints: np.ndarray | None = None
+    picture: np.ndarray | None = None
+    sight: Sight | None = None
 
 
 class BasePolicy(ABC):
@@ -87,6 +93,38 @@ class BasePolicy(ABC):
         """A policy that, as far as it can, reports arrival only within the success radius of ``rules``."""
         return self
 
+    def for_palette(self, palette: PaletteSettings) -> BasePolicy:
+        """A policy that looks for the colours of ``palette``.
+
+        Raises:
+            InputError: If this one knows only the colours that it was made for, and those are others.
+        """
+        made_for = self.palette
+        if made_for is None or (made_for.object, made_for.target, made_for.obstacles) == (
+            palette.object,
+            palette.target,
+            palette.obstacles,
+        ):
+            return self
+        raise InputError(
+            f"{self.path or 'this policy'} knows only the colours that it was made for: "
+            f"its palette.{made_for.differences(palette)[0]}"
+        )
+
+    @property
+    def palette(self) -> PaletteSettings | None:
+        """The colours that it looks for, if it says."""
+        return None
+
+    @property
+    def arrival_radius(self) -> float:
+        """Metres from the target within which it takes the cube to have arrived. Only for one that gives a sight."""
+        raise NotImplementedError
+
+    def values_of(self, description: np.ndarray) -> np.ndarray:
+        """The Q-values, shape (5,), of a scene's ``description``. Only for one that gives a sight."""
+        raise NotImplementedError
+
     def check_geometry(self, geometry: Geometry, name: str) -> None:
         """Raise InputError, calling this policy ``name``, if it was made for another ``geometry``."""
         differences = self.geometry.differences(geometry) if self.geometry else []
@@ -111,12 +149,17 @@ def check_pictures(pictures: np.ndarray, camera: tuple[int, int] | None = None) 
     return width, height
 
 
-def decisions_from(
-    q: np.ndarray, arrived: np.ndarray, visible: np.ndarray, keypoints: np.ndarray | None = None
-) -> list[Decision]:
-    """Split a network's outputs, each with a row for each picture, into decisions."""
-    places = [None] * len(q) if keypoints is None else keypoints
-    rows = zip(q.argmax(axis=1).tolist(), q, arrived.tolist(), visible.tolist(), places)
+def decisions_from(q: np.ndarray, arrived: np.ndarray, visible: np.ndarray, *others: Any) -> list[Decision]:
+    """Split a network's outputs into decisions.
+
+    Args:
+        q: Shape (n, 5).
+        arrived: Shape (n,).
+        visible: Shape (n,).
+        others: A decision's later fields, in order. Each has a row for each picture, or is None.
+    """
+    columns = [[None] * len(q) if column is None else column for column in others]
+    rows = zip(q.argmax(axis=1).tolist(), q, arrived.tolist(), visible.tolist(), *columns)
     return [Decision(*row) for row in rows]
 
 

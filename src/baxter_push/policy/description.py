@@ -13,7 +13,7 @@ import numpy as np
 from baxter_push.compiled import f32, kernel
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.limits import require_paper_task
-from baxter_push.task.scene import Record, bodies_of, distractors_in, object_in, obstacles_in, target_in
+from baxter_push.task.scene import BODY, Record, bodies_of, distractors_in, object_in, obstacles_in, target_in
 from baxter_push.task.shapes import outline_gaps
 
 KEYPOINTS = ("tool", "object", "target")
@@ -28,24 +28,28 @@ ROWS = np.array([-18, 0, 8, 17, 28, 42, 60, 80, 102, 126, 152, 180, 210]) / 1000
 PROBES = np.array([(x, y) for y in ROWS for x in COLUMNS], np.float32)
 DESCRIPTION_SIZE = POSITIONS + len(PROBES)
 _PROBE_X, _PROBE_Y = np.ascontiguousarray(PROBES.T)
+_NONE = np.zeros(0, BODY)
 
 
-def describe(scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
+def describe(scenes: np.ndarray, geometry: Geometry, more_obstacles: np.ndarray = _NONE) -> np.ndarray:
     """The description of each scene.
 
     Args:
         scenes: Of the paper's task, shape (n,).
         geometry: Gives the loaded fork's outline.
+        more_obstacles: An array of BODY, of any length, that every scene has besides its own.
 
     Returns:
         Shape (n, DESCRIPTION_SIZE), float32.
     """
     require_paper_task(scenes, "the state description")
-    return _describe(scenes, bodies_of(geometry.loaded_outline), _PROBE_X, _PROBE_Y)
+    return _describe(scenes, more_obstacles, bodies_of(geometry.loaded_outline), _PROBE_X, _PROBE_Y)
 
 
 @kernel
-def _describe(scenes: np.ndarray, outline: np.ndarray, probe_x: np.ndarray, probe_y: np.ndarray) -> np.ndarray:
+def _describe(
+    scenes: np.ndarray, more_obstacles: np.ndarray, outline: np.ndarray, probe_x: np.ndarray, probe_y: np.ndarray
+) -> np.ndarray:
     descriptions = np.empty((len(scenes), DESCRIPTION_SIZE), np.float32)
     xs = np.empty_like(probe_x)
     ys = np.empty_like(probe_x)
@@ -63,6 +67,8 @@ def _describe(scenes: np.ndarray, outline: np.ndarray, probe_x: np.ndarray, prob
             ys[j] = probe_y[j] + tool.y
             closeness[j] = 0
         _raise_closeness(obstacles_in(scene), _MOST_FOR_OBSTACLE, outline[0], xs, ys, gaps, closeness)
+        if len(more_obstacles):
+            _raise_closeness(more_obstacles, _MOST_FOR_OBSTACLE, outline[0], xs, ys, gaps, closeness)
         distractors = distractors_in(scene)
         if len(distractors):
             _raise_closeness(distractors, _MOST_FOR_DISTRACTOR, outline[0], xs, ys, gaps, closeness)

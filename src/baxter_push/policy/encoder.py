@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from baxter_push.policy.cropping import STRIDE, crop_to_surface, cube_plane_to_pixels
 from baxter_push.policy.description import KEYPOINTS, POSITIONS, PROBES
+from baxter_push.policy.sight import FOCUS, VOTE_SHARPNESS
 from baxter_push.task import camera
-from baxter_push.task.geometry import PICTURE_SIZE, Geometry
+from baxter_push.task.geometry import Geometry
 
 if TYPE_CHECKING:
     from baxter_push.policy.map_encoder import TableMaps
 
-STRIDE = 4  # A patch's side, in pixels.
 _COARSE_STRIDE = 2 * STRIDE  # The same on the coarse map.
-_MARGIN = 0.035  # Metres of table round the work-surface.
-_FOCUS = 0.04  # Metres: a vote this near to a keypoint agrees with it.
 
 # Levels of 0 to 255 become inputs of about -2 to 2.
 _LEVEL_SCALE = 1 / 64
@@ -32,7 +31,6 @@ _USED_CHANNELS = (len(KEYPOINTS), POSITIONS, _CLOSENESS_UPSCALE**2)
 KEYPOINT_CHANNELS = sum(_USED_CHANNELS)
 _HEAT_SCALE = 4
 _OFFSET_SCALE = 0.02  # Metres.
-_VOTE_SHARPNESS = 2  # Votes are weighed by this power of the heat map's probabilities.
 
 
 class Encoding(NamedTuple):
@@ -50,7 +48,7 @@ class Encoding(NamedTuple):
 
     def certainty(self) -> Tensor:
         """The least, over the keypoints, of the probability that it is where it was put. Shape (n,)."""
-        agreeing = (self.votes - self.positions[..., None]).square().sum(2) < _FOCUS**2
+        agreeing = (self.votes - self.positions[..., None]).square().sum(2) < FOCUS**2
         patch_probabilities = self.logits.softmax(2)[..., :-1]
         return (patch_probabilities * agreeing).sum(2).amin(1)
 
@@ -63,55 +61,6 @@ def as_channels(pictures: Tensor) -> Tensor:
     """
     levels = pictures.to(torch.float32, copy=True)
     return levels.mul_(_LEVEL_SCALE).sub_(_LEVEL_OFFSET).permute(0, 3, 1, 2)
-
-
-class Crop(NamedTuple):
-    """A rectangle of pixels. As in a slice, the right and bottom are just outside it."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """Its rows and columns."""
-        return self.bottom - self.top, self.right - self.left
-
-    def of(self, pictures: Any) -> Any:
-        """A view of that part of each of ``pictures``, whose shape starts with (n, 128, 128)."""
-        return pictures[:, self.top : self.bottom, self.left : self.right]
-
-    def patch_centres(self, stride: int = STRIDE) -> np.ndarray:
-        """The (column, row) of each patch, whose side is ``stride`` pixels, row by row."""
-        middle = (stride - 1) / 2
-        columns = np.arange(self.left, self.right, stride) + middle
-        rows = np.arange(self.top, self.bottom, stride) + middle
-        return np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
-
-    def pixels_to_grid(self) -> np.ndarray:
-        """The homography to ``grid_sample``'s coordinates, in which the crop runs from -1 to 1."""
-        half_width = (self.right - self.left) / 2
-        half_height = (self.bottom - self.top) / 2
-        column = (self.right + self.left - 1) / 2
-        row = (self.bottom + self.top - 1) / 2
-        return np.array(
-            [
-                [1 / half_width, 0, -column / half_width],
-                [0, 1 / half_height, -row / half_height],
-                [0, 0, 1],
-            ]
-        )
-
-
-def _crop_to_surface(geometry: Geometry, plane_to_pixels: np.ndarray, multiple: int) -> Crop:
-    xs = np.add(geometry.surface_x, (-_MARGIN, _MARGIN))
-    ys = np.add(geometry.surface_y, (-_MARGIN, _MARGIN))
-    corners = np.array([(x, y) for x in xs for y in ys])
-    pixels = camera.transform(plane_to_pixels, corners).clip(0, PICTURE_SIZE)
-    edges = np.concatenate([pixels.min(0), pixels.max(0)])
-    aligned_edges = np.round(edges / multiple).astype(int) * multiple
-    return Crop(*aligned_edges.tolist())
 
 
 class BaseEncoder(nn.Module):
@@ -140,10 +89,10 @@ class BaseEncoder(nn.Module):
         self.unlabelled = False
 
         projection = camera.projection_of(geometry.camera)
-        cube_plane = camera.plane_to_pixels(projection, geometry.cube / 2)
+        cube_plane = cube_plane_to_pixels(geometry)
         table_plane = camera.plane_to_pixels(projection, 0.0)
         keypoint_planes = [cube_plane, cube_plane, table_plane]  # The target is flat.
-        self.crop = _crop_to_surface(geometry, cube_plane, coarsest_stride)
+        self.crop = crop_to_surface(geometry, coarsest_stride)
         patch_centres = camera.transform(np.linalg.inv(keypoint_planes), self.crop.patch_centres())
         to_grid = self.crop.pixels_to_grid() @ cube_plane
         self._register_constant("patch_centres", patch_centres.transpose(0, 2, 1))
@@ -162,7 +111,7 @@ class BaseEncoder(nn.Module):
         heat = _HEAT_SCALE * heat.flatten(2)
         votes = self.patch_centres + _OFFSET_SCALE * offsets.reshape(-1, *self.patch_centres.shape)
         voting_heat = heat if self.unlabelled else heat.detach()
-        vote_weights = (_VOTE_SHARPNESS * voting_heat).softmax(2)
+        vote_weights = (VOTE_SHARPNESS * voting_heat).softmax(2)
         positions = (vote_weights[:, :, None] * votes).sum(3)
 
         probed = self._probe(closeness, tool=positions[:, :1].detach())

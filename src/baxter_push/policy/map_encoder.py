@@ -9,11 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from baxter_push.policy.encoder import KEYPOINT_CHANNELS, STRIDE, BaseEncoder, Encoding
+from baxter_push.policy.cropping import MAP_STRIDE, STRIDE
+from baxter_push.policy.encoder import KEYPOINT_CHANNELS, BaseEncoder, Encoding
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.palette_settings import PaletteSettings
 
-_COARSEST_STRIDE = 4 * STRIDE
 _PRIMARIES = ((1.0, 0.0), (-0.5, 0.866), (-0.5, -0.866))  # Red, green and blue on the colour wheel.
 _DARKEST_LEVEL = 8.0  # Of 255. It is added to a picture's mean, so that a black one is not amplified without end.
 _NOISE_FLOOR = 0.15  # Of that mean. It is added to a pixel's brightness, so that dark noise has no strong hue.
@@ -71,7 +71,7 @@ class MapEncoder(BaseEncoder):
     places: Tensor
 
     def __init__(self, geometry: Geometry, width: int) -> None:
-        super().__init__(geometry, _COARSEST_STRIDE)
+        super().__init__(geometry, MAP_STRIDE)
         middle = 2 * width
         deep = 3 * width
         last = width + width // 2

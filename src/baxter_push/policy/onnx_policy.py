@@ -17,6 +17,7 @@ from baxter_push.policy.decision import OUTPUT_NAMES, BasePolicy, Decision, chec
 from baxter_push.policy.header import KEY, POLICY_LIMIT_MB
 from baxter_push.settings import Settings
 from baxter_push.task.geometry import ACTION_COUNT, PICTURE_SIZE, Geometry
+from baxter_push.task.palette_settings import PaletteSettings
 
 INPUT_NAME = "image"
 _ERRORS_ONLY = 3  # ONNX Runtime's log level.
@@ -26,6 +27,7 @@ class OnnxFacts(Settings):
     """What our own export says of itself in its metadata. Other files say nothing, and get these defaults."""
 
     task: Optional[Geometry] = None
+    palette: Optional[PaletteSettings] = None
     judges: bool = True
     lab: str = ""
     camera: Optional[Tuple[PositiveInt, PositiveInt]] = None  # The width and height that its view was fitted to.
@@ -87,6 +89,12 @@ class OnnxPolicy(BasePolicy):
     @property
     def geometry(self) -> Geometry | None:
         return self._facts.task
+
+    @property
+    def palette(self) -> PaletteSettings | None:
+        if self._facts.task is None:
+            return None
+        return self._facts.palette or PaletteSettings()
 
     @property
     def fitted(self) -> bool:
@@ -163,4 +171,5 @@ class OnnxPolicy(BasePolicy):
         for name, flags in (("arrived", arrived), ("visible", visible)):
             if flags.shape != (count,) or flags.dtype != bool:
                 raise InputError(f"{self.path}: expected {name} to be bool (n,), got {flags.dtype} {flags.shape}")
-        return decisions_from(q, arrived & visible, visible)
+        is_aligned = not self.fitted and pictures.shape[1:3] == (PICTURE_SIZE, PICTURE_SIZE)
+        return decisions_from(q, arrived & visible, visible, None, pictures if is_aligned else None)

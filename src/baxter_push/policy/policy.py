@@ -13,17 +13,22 @@ from torch import Tensor, nn
 from baxter_push.errors import InputError
 from baxter_push.policy.architecture import Architecture
 from baxter_push.policy.decision import OUTPUT_NAMES, BasePolicy, Decision, check_pictures, decisions_from, middle_share
+from baxter_push.policy.description import DESCRIPTION_SIZE
 from baxter_push.policy.header import POLICY_LIMIT_MB, POLICY_VERSION
+from baxter_push.policy.map_encoder import MapEncoder, hues_of
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.policy.onnx_policy import INPUT_NAME, OnnxFacts, open_session
+from baxter_push.policy.sight import Sight
 from baxter_push.policy.tensor_files import read_tensors, write_tensors
 from baxter_push.policy.view import View, Warp, as_tensor, warped
 from baxter_push.settings import Length, Settings
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
+from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.rules import Rules
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
 ARRIVAL_SHARE = 0.8  # Of the success radius, so that the encoder's error cannot end an episode short of it.
+_HEAD = "head"
 _SURE = 0.5  # The least certainty of every keypoint at which the scene counts as made out.
 
 
@@ -35,12 +40,15 @@ class PolicyInfo(Settings):
     arrival_radius: Length
     command: str
     view: Optional[View] = None
+    palette: PaletteSettings = PaletteSettings()
     judges: bool = True  # Whether it can tell arrival and blindness. The paper's transfer methods do not teach that.
     notes: Dict[str, Any] = {}
 
 
 class _Graph(nn.Module):
-    """From a camera's pictures to the first ``outputs`` of Q-values, arrival, visibility and keypoints."""
+    """From a camera's pictures to the first ``outputs`` of Q-values, arrival, visibility, keypoints, the
+    network's own picture and, if it has them, the fields of a Sight.
+    """
 
     def __init__(self, network: PixelNetwork, warp: nn.Module, info: PolicyInfo, outputs: int) -> None:
         super().__init__()
@@ -57,7 +65,11 @@ class _Graph(nn.Module):
         visible = encoding.certainty() > self._least_certainty
         cube_to_target = keypoints[:, 1] - keypoints[:, 2]
         near = cube_to_target.square().sum(1) < self._arrival_radius**2
-        outputs = (self.network(pictures, encoding), near & visible, visible, keypoints)
+        seen = pictures if pictures.dtype == torch.uint8 else pictures.round().byte()
+        outputs: tuple[Tensor, ...] = (self.network(pictures, encoding), near & visible, visible, keypoints, seen)
+        if encoding.maps is not None:
+            *logits, yaws = encoding.maps
+            outputs += (encoding.logits, encoding.votes, yaws, *(each.sigmoid() for each in logits))
         return outputs[: self._outputs]
 
 
@@ -72,9 +84,13 @@ class Policy(BasePolicy):
     def __init__(self, network: PixelNetwork, info: PolicyInfo) -> None:
         self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)
         self.info = info
+        self._output_names = (*OUTPUT_NAMES, "keypoints", "picture")
+        if isinstance(self.network.encoder, MapEncoder):
+            self.network.encoder.hues = torch.from_numpy(hues_of(info.palette)[None])
+            self._output_names += Sight._fields
         self._middle_share = 1.0
         self._warps: dict[tuple[int, int], nn.Module] = {}
-        self._sessions: dict[tuple[int, int], Any] = {}
+        self._sessions: dict[tuple[int, int] | str, Any] = {}  # For each size of picture, and for the head alone.
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_sessions": {}}  # They cannot be copied, and are made again when needed.
@@ -124,6 +140,34 @@ class Policy(BasePolicy):
     def lab(self) -> str:
         return str(self.info.notes.get("lab", ""))
 
+    @property
+    def palette(self) -> PaletteSettings:
+        return self.info.palette
+
+    @property
+    def arrival_radius(self) -> float:
+        return self.info.arrival_radius
+
+    @property
+    def maps_table(self) -> bool:
+        """Whether its decisions come with a sight, and it takes any palette."""
+        return isinstance(self.network.encoder, MapEncoder) and self.info.judges
+
+    def for_palette(self, palette: PaletteSettings) -> Policy:
+        if palette == self.palette or not self.maps_table:
+            super().for_palette(palette)
+            return self
+        return self._copy(self.info.model_copy(update={"palette": palette}), self._middle_share)
+
+    def values_of(self, description: np.ndarray) -> np.ndarray:
+        from baxter_push.policy.export import export_onnx
+
+        if _HEAD not in self._sessions:
+            head = nn.Sequential(self.network.adapter, self.network.head).eval()
+            self._sessions[_HEAD] = open_session(export_onnx(head, torch.zeros(1, DESCRIPTION_SIZE), ["q"], {}, {}))
+        ((values,),) = self._sessions[_HEAD].run(None, {INPUT_NAME: description[None]})
+        return values
+
     def for_camera(self, field_of_view: float) -> Policy:
         return self._copy(self.info, middle_share(self.geometry, field_of_view))
 
@@ -138,12 +182,12 @@ class Policy(BasePolicy):
         pictures = picture[None]
         size = self._size_of(pictures)
         if size not in self._sessions:
-            self._sessions[size] = open_session(self._export(size, (*OUTPUT_NAMES, "keypoints")))
+            self._sessions[size] = open_session(self._export(size, self._output_names))
         (decision,) = self._decisions(*self._sessions[size].run(None, {INPUT_NAME: pictures}))
         return decision
 
     def decide_batch(self, pictures: np.ndarray) -> list[Decision]:
-        graph = _Graph(self.network, self._warp(self._size_of(pictures)), self.info, len(OUTPUT_NAMES) + 1)
+        graph = _Graph(self.network, self._warp(self._size_of(pictures)), self.info, len(self._output_names))
         with torch.inference_mode():
             outputs = graph(as_tensor(pictures))
         return self._decisions(*(output.numpy() for output in outputs))
@@ -193,16 +237,17 @@ class Policy(BasePolicy):
         view = self.info.view
         facts = OnnxFacts(
             task=self.geometry,
+            palette=self.palette,
             judges=self.tells_arrival,
             lab=self.lab,
             camera=(view.width, view.height) if view else None,
         )
         return export_onnx(graph, example, names, axes, facts.as_metadata())
 
-    def _decisions(
-        self, q: np.ndarray, arrived: np.ndarray, visible: np.ndarray, keypoints: np.ndarray
-    ) -> list[Decision]:
-        return decisions_from(q, arrived, visible, keypoints if self.info.judges else None)
+    def _decisions(self, *outputs: np.ndarray) -> list[Decision]:
+        q, arrived, visible, keypoints, pictures, *maps = outputs
+        sights = [Sight(*fields) for fields in zip(*maps)] if self.maps_table else None
+        return decisions_from(q, arrived, visible, keypoints if self.info.judges else None, pictures, sights)
 
     def _size_of(self, pictures: np.ndarray) -> tuple[int, int]:
         """The width and height of pictures that it can take."""

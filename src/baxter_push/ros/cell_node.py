@@ -41,7 +41,7 @@ def _simulated(kind: str, lab_name: str, config: Config) -> tuple[PushServer, di
     arm = Arm(baxter_urdf(), config.task, config.robot)
     check_reach(arm, config.task)  # Before a simulator is started for nothing.
     rospy.set_param("robot_description", arm.urdf)
-    lab = lab_named(lab_name, config.task)
+    lab = lab_named(lab_name, config.task, config.palette)
     scene_rng = np.random.default_rng([config.seed, _SCENE_STREAM])
     arm_rng = np.random.default_rng([config.seed, _ARM_STREAM])
     sensor_rng = np.random.default_rng([config.seed, _SENSOR_STREAM])

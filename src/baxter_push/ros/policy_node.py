@@ -36,7 +36,7 @@ from baxter_push.task.rules import at_goals
 
 _ENDING_SECONDS = 3.0
 _OPERATOR_SECONDS = 30.0  # To say that they are there.
-_CAPTIONS = {"done": "arrived", "wait": "cannot make out the scene", "give_up": "giving up"}
+_CAPTIONS = {"done": "arrived", "wait": "waiting", "give_up": "giving up"}
 
 
 class PolicyNode:
@@ -162,7 +162,7 @@ def _run() -> None:
     space = text_param("cell_namespace")
     policy = Agent.load(policy_param()).policy
     policy.check_geometry(config.task, str(policy.path))
-    policy = policy.for_rules(config.rules)
+    policy = policy.for_rules(config.rules).for_palette(config.palette)
     cell = CellClient(space, config.task)
     if cell.simulated:
         policy.decide(cell.picture())  # The first decision is slow.

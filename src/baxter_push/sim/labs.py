@@ -11,6 +11,7 @@ from baxter_push.sim.appearance import TOWARDS_LIGHT
 from baxter_push.task import camera
 from baxter_push.task.geometry import PICTURE_SIZE, Box, Camera, Geometry
 from baxter_push.task.palette import LAMP, PALETTE, STAND_IN_CLUTTER, STAND_IN_LAMP, STAND_IN_PALETTE, Palette, Rgb
+from baxter_push.task.palette_settings import PaletteSettings
 
 KINECT_SIZE = (512, 424)  # Width and height, in pixels.
 KINECT = Camera(position=(-0.12, 0.8, 0.62), aim=(0.0, 0.24, 0.0), field_of_view=60.0)
@@ -98,17 +99,19 @@ def blurred_and_noisy(picture: np.ndarray, blur: float, noise: float, rng: np.ra
     return cv2.addWeighted(blurred, 1.0, grain, noise, 0.0, dtype=cv2.CV_8U)
 
 
-def lab_named(name: str, geometry: Geometry) -> Lab:
+def lab_named(name: str, geometry: Geometry, palette: PaletteSettings | None = None) -> Lab:
     """One of the three labs.
 
     Args:
         name: ``plain`` is the task as specified. Of the stand-ins, ``similar`` has its camera 4.4 cm and 3 degrees
             off, and ``distinct`` has it 40 degrees round the table.
         geometry: Gives the task's camera.
+        palette: Whichever colours the user has changed take the place of the lab's.
     """
+    palette = palette or PaletteSettings()
     own = geometry.camera
     if name == "plain":
-        return Lab(own)
+        return Lab(own, palette=palette.laid_over(PALETTE))
     if name == "distinct":
         cos = np.cos(_DISTINCT_TURN)
         sin = np.sin(_DISTINCT_TURN)
@@ -125,7 +128,7 @@ def lab_named(name: str, geometry: Geometry) -> Lab:
         light=(-0.8, 0.25, 1.0),
         light_colour=STAND_IN_LAMP,
         ambient=0.35,
-        palette=STAND_IN_PALETTE,
+        palette=palette.laid_over(STAND_IN_PALETTE),
         clutter=tuple(zip(_CLUTTER, STAND_IN_CLUTTER)),
         blur=0.9,
         noise=5.0,

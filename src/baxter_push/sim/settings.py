@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from pydantic import Field
 
 from baxter_push.settings import Margin, Settings, Share
@@ -48,9 +50,20 @@ class Randomisation(Settings):
 FULL_RANDOMISATION = Randomisation(variety=1.0, camera_shift=0.04, camera_roll=3.0, camera_zoom=0.05, parallax=0.12)
 
 
+class RoomSettings(Settings):
+    """What a real room brings, in either simulator. It holds when a policy is scored or run, not while it learns."""
+
+    condition: Literal["none", "strangers", "hand", "hidden", "marked", "bad_picture"] = Field(
+        default="none",
+        description="The blocking obstacle is an everyday thing; a hand reaches in; a sheet hides the obstacles; "
+        "the table has lines, tape and shadows; or the camera is faulty",
+    )
+
+
 class WorldSettings(TaskSettings):
     """Everything that a simulated episode depends on."""
 
     physics: Physics = Physics()
     disturbances: Disturbances = Disturbances()
     look: Randomisation = Randomisation()
+    room: RoomSettings = RoomSettings()

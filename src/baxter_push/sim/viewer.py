@@ -23,9 +23,10 @@ class Viewer:
     def __init__(self, episodes: int, settings: WorldSettings, rng: np.random.Generator) -> None:
         self._geometry = settings.task
         self._randomisation = settings.look
+        self._palette = settings.palette
         self._varies = settings.look != Randomisation()
         self._renderer = Renderer(settings.task, textured=settings.look.variety > 0)
-        self.appearances = draw_appearances(episodes, settings.task, settings.look, rng)
+        self.appearances = draw_appearances(episodes, settings.task, settings.look, rng, settings.palette)
         self.use_generator(rng)
 
     def use_generator(self, rng: np.random.Generator) -> None:
@@ -39,9 +40,14 @@ class Viewer:
             return
         count = np.count_nonzero(which)
         if len(self._stock) < count:
-            self._stock = draw_appearances(max(count, _STOCK), self._geometry, self._randomisation, self.rng)
+            ahead = max(count, _STOCK)
+            self._stock = draw_appearances(ahead, self._geometry, self._randomisation, self.rng, self._palette)
         self.appearances[which] = self._stock[:count]
         self._stock = self._stock[count:]
+
+    def shows_hand(self, episodes: np.ndarray) -> np.ndarray:
+        """Whether the latest picture of each of these ``episodes`` shows a hand."""
+        return np.zeros(len(episodes), bool)
 
     def pictures(self, scenes: np.ndarray, episodes: np.ndarray | None = None) -> np.ndarray:
         """RGB pictures, uint8 (n, 128, 128, 3).

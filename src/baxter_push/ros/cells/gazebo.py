@@ -21,6 +21,7 @@ from baxter_push.robot.mover import Watch
 from baxter_push.robot.planning import Trajectory
 from baxter_push.ros.gazebo.models import MARK_MODELS, models_for, parking_place
 from baxter_push.ros.gazebo.robot import ROBOT, last_link
+from baxter_push.ros.gazebo.room import GazeboRoom, Placing
 from baxter_push.ros.gazebo.server import START_SECONDS, STEP_SERVICE, Server, start_gazebo
 from baxter_push.ros.gazebo.world import CAMERA, DEPTH_CAMERA
 from baxter_push.sim.labs import Lab
@@ -28,7 +29,7 @@ from baxter_push.sim.settings import WorldSettings
 from baxter_push.srv import StepWorld, StepWorldRequest
 from baxter_push.task.limits import require_unturned_fork
 from baxter_push.task.rules import obstacles_moved
-from baxter_push.task.scene import Record, place
+from baxter_push.task.scene import Record, Role, has_role, place
 
 _RETRY_SECONDS = 0.2
 _SAMPLES = 20  # Of a trajectory in one call. Between calls it can be halted.
@@ -53,7 +54,7 @@ class GazeboTable:
 
     Attributes:
         scenes: The ground truth, shape (1,).
-        collided: Whether an obstacle has moved since the scene was set.
+        collided: Whether an obstacle has moved since the scene was set, or the arm has while a hand showed.
         untouched: Whether the arm has stood still since then.
     """
 
@@ -72,6 +73,7 @@ class GazeboTable:
         self._joints = np.array(arm.robot.posture)
         self._miss: np.ndarray = np.zeros(len(arm.names))  # How far the last move ended from its target.
         self._models: list[str] = []  # The one that plays each of the scene's bodies.
+        self._room = GazeboRoom(settings.room.condition, lab, settings.task)
         self._picture: np.ndarray | None = None
         self._connect(start_gazebo(arm, lab, settings, gui))
 
@@ -86,17 +88,24 @@ class GazeboTable:
             InputError: If the fork is turned, or the world has no model for a body. Nothing has changed then.
         """
         require_unturned_fork(scenes, "Gazebo's arm")
+        models = models_for(scenes[0])
+        leaving = set(self._models) - {self._room.stranger}
+        scenes = scenes.copy()
         scene = scenes[0]
-        models = models_for(scene)
-        placements = _mark_placements(scene)
+        placements = _mark_placements(scene) + _room_placements(self._room.lay_out(scenes))
+        if self._room.stranger:
+            models[has_role(scene, Role.OBSTACLE).argmax()] = self._room.stranger
         for name, solid in zip(models, scene["bodies"]["solid"]):
             x, y, yaw, half_x, half_y, _, top, _ = solid.item()
-            placements.append(_placement(name, (x, y, top / 2), yaw, (2 * half_x, 2 * half_y, top)))
-        for name in sorted(set(self._models) - set(models)):
+            if name == self._room.stranger:
+                placements.append(_placement(name, (x, y, 0.0), yaw, _SAME_SIZE))
+            else:
+                placements.append(_placement(name, (x, y, top / 2), yaw, (2 * half_x, 2 * half_y, top)))
+        for name in sorted(leaving - set(models)):
             x, y, z = parking_place(name)
             placements.append(_placement(name, (x, y, z + self._cube / 2), 0.0, (self._cube, self._cube, self._cube)))
 
-        self.scenes = scenes.copy()
+        self.scenes = scenes
         self._models = models
         self._miss = np.zeros_like(self._miss)
         request = StepWorldRequest(
@@ -123,6 +132,7 @@ class GazeboTable:
         joints = trajectory.joints + np.linspace(self._miss, miss, last + 1)
         self._miss = miss
         self.untouched = False
+        self.collided |= self._room.room.shows_hand
         for first in range(0, last, _SAMPLES):
             watch(first / last)
             request = StepWorldRequest()
@@ -138,9 +148,12 @@ class GazeboTable:
         """The camera's RGB picture: the one that came with the last move, once, and after that a new one."""
         picture = self._picture
         self._picture = None
-        if picture is None:
-            picture = _rgb(self._call(StepWorldRequest(render=[CAMERA])).images[0])
-        return picture
+        placements = _room_placements(self._room.before_picture())
+        if picture is None or placements:
+            steps = 1 if placements else 0  # The plugin moves models only in a step.
+            request = StepWorldRequest(set_bodies=placements, settle_steps=steps, render=[CAMERA])
+            picture = _rgb(self._call(request).images[0])
+        return self._room.room.spoiled(picture)
 
     def depth(self) -> tuple[np.ndarray, np.ndarray]:
         """The Kinect's exact depth and colour pictures."""
@@ -195,6 +208,10 @@ def _mark_placements(scene: Record) -> list[Body]:
         position = (goal["x"], goal["y"], 0.0) if goal["marked"] else parking_place(name)
         placements.append(_placement(name, position, goal["yaw"], _SAME_SIZE))
     return placements
+
+
+def _room_placements(placings: list[Placing]) -> list[Body]:
+    return [_placement(*placing, _SAME_SIZE) for placing in placings]
 
 
 def _placement(name: str, position: Sequence[float], yaw: float, size: Sequence[float]) -> Body:

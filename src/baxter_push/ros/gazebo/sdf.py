@@ -55,6 +55,15 @@ def matte(colour: Sequence[float]) -> dict[str, Any]:
     return {"ambient": opaque, "diffuse": opaque, "specular": [_SPECULAR, _SPECULAR, _SPECULAR, 1]}
 
 
+def textured(name: str) -> dict[str, Any]:
+    """The content of a ``<material>``.
+
+    Args:
+        name: Of one that comes with Gazebo, such as ``Gazebo/Wood``.
+    """
+    return {"script": {"uri": "file://media/materials/scripts/gazebo.material", "name": name}}
+
+
 def surface(friction: float) -> dict[str, Any]:
     """The content of a ``<surface>``.
 

@@ -12,12 +12,14 @@ import numpy as np
 from baxter_push.ros import processes
 from baxter_push.ros.gazebo.models import BODY_MODELS, FLOOR, MARK_MODELS, Kind, parking_place
 from baxter_push.ros.gazebo.robot import ROBOT
-from baxter_push.ros.gazebo.sdf import add, inertial, matte, pose, surface
+from baxter_push.ros.gazebo.room import add_room
+from baxter_push.ros.gazebo.sdf import add, inertial, matte, pose, surface, textured
 from baxter_push.sim.labs import KINECT, KINECT_SIZE, Lab
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.camera import look_at
 from baxter_push.task.geometry import Box, Camera
-from baxter_push.task.palette import CAMERA_HOUSING, GAZEBO_FLOOR, TABLE_LEG, Palette
+from baxter_push.task.palette import CAMERA_HOUSING, GAZEBO_FLOOR, TABLE_LEG, Rgb
+from baxter_push.task.scene import Role
 
 CAMERA = "push_camera"
 DEPTH_CAMERA = "kinect"
@@ -37,7 +39,7 @@ _HOUSING = Box((-0.02, 0, 0), (0.03, 0.09, 0.03))  # Behind the lens.
 _NEAR_CLIP = 0.2
 _FAR_CLIPS = {"camera": 2.5, "depth": 5.0}
 _SUN_SPECULAR = 0.1
-_WOOD = {"script": {"uri": "file://media/materials/scripts/gazebo.material", "name": "Gazebo/Wood"}}
+_WOOD = textured("Gazebo/Wood")
 _GAZEBO_R_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])  # Gazebo's cameras look along +x.
 
 
@@ -45,7 +47,7 @@ def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> Ele
     """The whole world but for the robot, with every body and mark parked.
 
     Args:
-        settings: Gives the geometry and the table's friction.
+        settings: Gives the geometry, the table's friction and the room.
         lab: Gives the camera, light, colours and clutter.
         plugin: The lock-step plugin's ``file``, and the names of its ROS ``node`` and ``service``.
     """
@@ -63,8 +65,12 @@ def world_file(settings: WorldSettings, lab: Lab, plugin: dict[str, str]) -> Ele
     for i, (box, colour) in enumerate(lab.clutter):
         _add_fixture(world, f"clutter_{i}", box, matte(colour))
     for kind, names in BODY_MODELS.items():
-        for name in names:
-            _add_body(world, name, kind, geometry.cube, lab.palette)
+        colours = [lab.palette[kind.colour]]
+        if kind.role == Role.OBSTACLE:
+            colours += settings.palette.obstacles[1:]
+        for name, colour in zip(names, itertools.cycle(colours)):
+            _add_body(world, name, kind, geometry.cube, colour)
+    add_room(world, settings.room.condition)
 
     _add_sensor(world, CAMERA, "camera", lab.camera, lab.optical_R_table, lab.size)
     _add_sensor(world, DEPTH_CAMERA, "depth", KINECT, look_at(KINECT.position, KINECT.aim), KINECT_SIZE)
@@ -86,7 +92,7 @@ def _add_furniture(world: Element, settings: WorldSettings, lab: Lab) -> None:
     """The table, the floor and the table's legs."""
     xs, ys = np.add([settings.task.surface_x, settings.task.surface_y], _TABLE_PAST_SURFACE)
     top = Box.spanning(tuple(xs), tuple(ys), (-_TABLE_THICKNESS, 0.0))
-    material = _WOOD if lab.wooden else matte(lab.palette.table)
+    material = _WOOD if lab.wooden or settings.room.condition == "marked" else matte(lab.palette.table)
     _add_fixture(world, "table", top, material, settings.physics.table_friction)
     _add_fixture(world, "floor", _FLOOR_SLAB, matte(GAZEBO_FLOOR), _FLOOR_FRICTION)
     leg_length = -FLOOR - _TABLE_THICKNESS
@@ -105,7 +111,7 @@ def _add_fixture(world: Element, name: str, box: Box, material: dict[str, Any], 
         add(link, "collision", {"geometry": shape, "surface": surface(friction)}, name="collision")
 
 
-def _add_body(world: Element, name: str, kind: Kind, side: float, palette: Palette) -> None:
+def _add_body(world: Element, name: str, kind: Kind, side: float, colour: Rgb) -> None:
     """A parked cube, or a cylinder of the same width and height."""
     shape: dict[str, Any] = {"box": {"size": (side, side, side)}}
     if kind.round:
@@ -114,7 +120,7 @@ def _add_body(world: Element, name: str, kind: Kind, side: float, palette: Palet
     inertia = np.eye(3) * _CUBE_MASS * side**2 / 6
     model = add(world, "model", {"pose": pose(centre)}, name=name)
     link = add(model, "link", {"inertial": inertial(_CUBE_MASS, (0, 0, 0), inertia)}, name="link")
-    add(link, "visual", {"geometry": shape, "material": matte(palette[kind.colour])}, name="visual")
+    add(link, "visual", {"geometry": shape, "material": matte(colour)}, name="visual")
     collision = {"geometry": shape, "surface": surface(_CUBE_FRICTION), "max_contacts": _CUBE_CONTACTS}
     add(link, "collision", collision, name="collision")
 

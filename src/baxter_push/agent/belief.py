@@ -1,0 +1,143 @@
+"""Where the agent believes everything to be."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from baxter_push.agent.layout import Layout
+from baxter_push.agent.table_map import TableMap
+from baxter_push.policy.description import describe
+from baxter_push.policy.sight import CUBE, TARGET, TOOL, Found, Sight
+from baxter_push.sim.physics import Pusher
+from baxter_push.sim.settings import Physics
+from baxter_push.task.scene import BODY, Role, add_bodies, cube_body, new_scene, object_of, xy
+
+SURE = 0.7  # The probability from which a keypoint counts as seen.
+_JUMP = 0.015  # Metres. What is seen farther than this from its remembered place has been moved.
+_OFFSET_RATE = 0.5  # The share of the way that each estimate moves towards what a picture shows.
+_TARGET_RATE = 0.3
+_COVERED_TARGET_RATE = 0.1
+_COVERING = 0.07  # Metres from the target within which the cube or the fork covers some of it.
+_HIDING = 0.1  # Metres from the cube within which a thing could hide it.
+_MOST_UNSEEN_PICTURES = 15  # Of the cube or the fork, in a row.
+
+
+class Belief:
+    """It believes what is seen, and keeps what is hidden. The built-in physics moves a hidden cube.
+
+    Pictures put things where the task's own camera would. The arm's measure of the fork gives the offset from there to
+    the table frame, and every attribute is in the table frame.
+
+    Args:
+        layout: Of the policy's geometry.
+
+    Attributes:
+        scene: The fork, the cube, the target and the distractors, shape (1,); or None until they have been seen.
+        obstacles: Points that outline and fill whatever else has been seen to stand on the table, as an array of BODY.
+        unseen: The same for what has never been seen.
+        sees_cube: Whether the latest picture shows it.
+        table: The maps that those points come from.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self.pusher = Pusher(layout.geometry, Physics())
+        self.table = TableMap(layout)
+        self.scene: np.ndarray | None = None
+        self.obstacles = np.zeros(0, BODY)
+        self.unseen = np.zeros(0, BODY)
+        self.sees_cube = False
+        self._in_picture: np.ndarray | None = None  # The scene, where the pictures put it.
+        self._target = np.zeros(2)
+        self._offset = np.zeros(2)
+        self._unseen_pictures = 0
+
+    def expected_fork(self, tool: np.ndarray) -> np.ndarray:
+        """Where in the picture the fork should be, given the (x, y) of the ``tool`` in the table frame."""
+        return tool + self._offset
+
+    def update(self, sight: Sight, tool: np.ndarray | None, afresh: bool) -> bool:
+        """Take in a picture that has nothing over the table but the arm.
+
+        Args:
+            sight: The encoder's.
+            tool: The fork's (x, y) as the arm measures it, if it does.
+            afresh: Whether someone may have moved things since the last picture.
+
+        Returns:
+            Whether it knows where the fork, the cube and the target are. If not, nothing has changed.
+        """
+        earlier = self._in_picture
+        fork = sight.find(TOOL, None if earlier is None or tool is None else self.expected_fork(tool))
+        sees_fork = fork.probability > SURE
+        if not sees_fork and (earlier is None or tool is None):
+            return False
+        offset = self._next_offset(fork, tool) if sees_fork else self._offset
+        fork_place = fork.position if tool is None else tool + offset
+
+        predicted = None if earlier is None else self._predicted_cube(earlier, fork_place)
+        cube = sight.find(CUBE, None if predicted is None else xy(predicted))
+        target = sight.find(TARGET, None if earlier is None else self._target)
+        sees_cube = cube.probability > SURE
+        if earlier is None and not (sees_cube and target.probability > SURE):
+            return False
+        if not (sees_cube and sees_fork) and not self._may_be_hidden(predicted, afresh):
+            return False
+
+        body = cube_body(*cube.position, cube.yaw, self._layout.geometry.cube) if sees_cube else predicted
+        self._offset = offset
+        self._unseen_pictures = 0 if sees_cube and sees_fork else self._unseen_pictures + 1
+        self.sees_cube = sees_cube
+        self._follow_target(target, fork_place)
+        self._in_picture = new_scene(fork_place, body, self._target)
+        self.table.update(sight, afresh)
+        self._move_into_table_frame(self._in_picture)
+        return True
+
+    def description(self) -> np.ndarray:
+        """What the Q-head reads. What has never been seen is an obstacle, unless the fork has passed it."""
+        assert self.scene is not None
+        geometry = self._layout.geometry
+        ahead = self.unseen[self.unseen["y"] > self.scene["tool"]["y"][0] - geometry.cube / 2]
+        obstacles = np.concatenate([self.obstacles, ahead]) if len(ahead) else self.obstacles
+        return describe(self.scene, geometry, obstacles)[0]
+
+    def _next_offset(self, fork: Found, tool: np.ndarray | None) -> np.ndarray:
+        if tool is None:
+            return np.zeros(2)
+        rate = 1.0 if self._in_picture is None else _OFFSET_RATE
+        return self._offset + rate * (fork.position - tool - self._offset)
+
+    def _predicted_cube(self, earlier: np.ndarray, fork_place: np.ndarray) -> np.ndarray:
+        scene = earlier.copy()
+        self.pusher.push(scene, fork_place - xy(scene["tool"]))
+        return object_of(scene)[0]
+
+    def _may_be_hidden(self, cube: np.ndarray | None, afresh: bool) -> bool:
+        """Whether a cube or a fork that does not show could still be where it should be."""
+        if cube is None or afresh or self._unseen_pictures >= _MOST_UNSEEN_PICTURES:
+            return False
+        distances = np.linalg.norm(xy(self.obstacles) + self._offset - xy(cube), axis=1)
+        return bool((distances < _HIDING).any())
+
+    def _follow_target(self, target: Found, fork_place: np.ndarray) -> None:
+        if target.probability <= SURE:
+            return
+        rate = _COVERED_TARGET_RATE if math.dist(fork_place, self._target) < _COVERING else _TARGET_RATE
+        if self._in_picture is None or math.dist(target.position, self._target) > _JUMP:
+            rate = 1.0
+        self._target = self._target + rate * (target.position - self._target)
+
+    def _move_into_table_frame(self, in_picture: np.ndarray) -> None:
+        scene = in_picture.copy()
+        if len(self.table.distractors):
+            add_bodies(scene, Role.DISTRACTOR, self.table.distractors)
+        self.obstacles = self.table.obstacles(in_picture)
+        self.unseen = self.table.unseen(in_picture)
+        x, y = self._offset.tolist()
+        for records in (scene["tool"], scene["bodies"]["solid"], scene["goals"], self.obstacles, self.unseen):
+            records["x"] -= x
+            records["y"] -= y
+        self.scene = scene

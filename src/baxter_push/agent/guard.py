@@ -1,0 +1,141 @@
+"""Turning the Q-head's best push into the best one that the belief calls safe."""
+
+from __future__ import annotations
+
+import collections
+from typing import Sequence
+
+import numpy as np
+
+from baxter_push.agent.belief import Belief
+from baxter_push.agent.layout import Layout
+from baxter_push.agent.ways import Ways
+from baxter_push.compiled import kernel
+from baxter_push.task.geometry import ACTION_COUNT, Geometry
+from baxter_push.task.scene import EMPTY, object_of, target_of, xy
+from baxter_push.task.shapes import FAR, gap, tool_gap
+
+_MARGIN = 0.001  # Metres. No push may bring anything nearer than this to an obstacle.
+_NO_NEARER = 0.0002  # Metres. What is within the margin already may move, if it comes no nearer than this.
+_SUB_STEPS = 3  # Places along a push at which the gaps are measured.
+_IN_REACH = 0.1  # Metres from the tool point, or a body's centre, along each axis.
+_CAUTIOUS_GROWTH = 0.001  # Metres round the loaded fork, when telling a dead end,
+_HOPEFUL_GROWTH = -0.002  # and when telling that there is no way at all.
+_REVISIT_COST = 0.04  # In units of Q, for each time that the fork has been where a push would take it.
+_SAME_PLACE = 0.003  # Metres.
+
+
+def on_surface(tool: Sequence[float] | np.ndarray, geometry: Geometry) -> np.ndarray:
+    """Which pushes leave the tool on the work-surface.
+
+    Args:
+        tool: Its (x, y).
+        geometry: The task's.
+
+    Returns:
+        Flags, shape (5,).
+    """
+    return geometry.on_surface(np.add(tool, geometry.moves))
+
+
+class Guard:
+    """Tries each push on the belief, with the built-in physics.
+
+    Args:
+        layout: Of the policy's geometry.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        geometry = layout.geometry
+        self._moves = geometry.moves
+        self._slack = (geometry.fork.pocket - geometry.cube) / 2
+        self._visits: collections.Counter[tuple[int, ...]] = collections.Counter()
+
+    def why_unreachable(self, belief: Belief, radius: float) -> str:
+        """Why, by the ``belief``, the cube cannot come within ``radius`` of the target; or nothing, if it may."""
+        assert belief.scene is not None
+        geometry = self._layout.geometry
+        x, y = xy(object_of(belief.scene))[0].tolist()
+        if y < belief.scene["tool"]["y"][0] - geometry.cube:
+            return "the cube is behind the fork, which never moves backwards"
+        if y > target_of(belief.scene)["y"][0] + radius + self._slack:
+            return "the target is behind the cube, which is never pushed backwards"
+        if not self._ways(belief, radius, _HOPEFUL_GROWTH).lead_from(x, y, 2 * self._slack):
+            return "no gap between the obstacles is wide enough for the fork"
+        return ""
+
+    def choose(self, belief: Belief, values: np.ndarray, radius: float, may_be_mirrored: bool) -> int | None:
+        """The best safe push, or None if there is none.
+
+        Args:
+            belief: Up to date.
+            values: The Q-head's, shape (5,).
+            radius: Metres from the target at which the cube has arrived.
+            may_be_mirrored: Whether the picture's left could still turn out to be the arm's right.
+        """
+        assert belief.scene is not None
+        (tool,) = xy(belief.scene["tool"])
+        allowed = self._clear_pushes(belief)
+        if may_be_mirrored:
+            allowed = allowed & allowed[::-1]
+        allowed &= on_surface(tool, self._layout.geometry)
+        if not allowed.any():
+            return None
+
+        ends = tool + self._moves
+        is_held = np.abs(xy(object_of(belief.scene))[0] - tool).max() < 2 * self._slack
+        if is_held:
+            ways = self._ways(belief, radius, _CAUTIOUS_GROWTH)
+            leading = allowed & [ways.lead_from(x, y) for x, y in ends.tolist()]
+            if leading.any():
+                allowed = leading
+        self._visits[_place(tool)] += 1
+        revisits = np.array([self._visits[_place(end)] for end in ends])
+        return int(np.where(allowed, values - _REVISIT_COST * revisits, -np.inf).argmax())
+
+    def _ways(self, belief: Belief, radius: float, growth: float) -> Ways:
+        assert belief.scene is not None
+        (target,) = xy(target_of(belief.scene))
+        return Ways(belief.obstacles, target, radius + self._slack, growth, self._layout.geometry)
+
+    def _clear_pushes(self, belief: Belief) -> np.ndarray:
+        assert belief.scene is not None
+        points = np.concatenate([belief.obstacles, belief.unseen])
+        fork = self._layout.fork
+        least = np.minimum(_MARGIN, gaps_to(points, belief.scene, fork) - _NO_NEARER)
+        scenes = np.repeat(belief.scene, ACTION_COUNT)
+        clear = np.ones(ACTION_COUNT, bool)
+        for _ in range(_SUB_STEPS):
+            belief.pusher.push(scenes, self._moves / _SUB_STEPS, coast=False)
+            clear &= (gaps_to(points, scenes, fork) > least).all(axis=1)
+        return clear
+
+
+def _place(position: np.ndarray) -> tuple[int, ...]:
+    return tuple(round(value / _SAME_PLACE) for value in position.tolist())
+
+
+@kernel
+def gaps_to(points: np.ndarray, scenes: np.ndarray, fork: np.ndarray) -> np.ndarray:
+    """How far the things that move are from the nearest of some points.
+
+    Args:
+        points: An array of BODY.
+        scenes: With no obstacles, shape (n,).
+        fork: The tool's boxes, the stem among them, as an array of BODY in the fork's frame.
+
+    Returns:
+        Metres, shape (n, 2): for the fork, and for the nearest of the bodies.
+    """
+    gaps = np.full((len(scenes), 2), FAR)
+    for i, scene in enumerate(scenes):
+        for point in points:
+            if max(abs(point.x - scene.tool.x), abs(point.y - scene.tool.y)) < _IN_REACH:
+                gaps[i, 0] = min(gaps[i, 0], tool_gap(fork, scene.tool, point))
+            for body in scene.bodies:
+                if body.role == EMPTY:
+                    break
+                if max(abs(point.x - body.solid.x), abs(point.y - body.solid.y)) < _IN_REACH:
+                    gaps[i, 1] = min(gaps[i, 1], gap(body.solid, point))
+    return gaps

@@ -1,0 +1,40 @@
+"""Pictures that the agent must not act on."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from baxter_push.policy.decision import BasePolicy, Decision
+
+_LEAST_CONTRAST = 28  # Levels between a picture's darkest part and its brightest.
+_SMOOTHING = (3, 3)  # Pixels, so that noise does not count as contrast.
+_MIDDLE_LEVEL = 128
+_LAID_OUT = 0.13  # Metres. A cube that is farther ahead of the fork may be an obstacle in the cube's colour.
+SWAPPED = "the cube before the fork has the wrong colour; does the camera's driver swap red and blue?"
+
+
+def why_too_flat(picture: np.ndarray) -> str:
+    """Why a ``picture`` has too little contrast to show every obstacle, in words, or nothing."""
+    smooth = cv2.blur(picture, _SMOOTHING)
+    darkest, brightest, _, _ = cv2.minMaxLoc(smooth.reshape(len(smooth), -1))
+    if brightest - darkest >= _LEAST_CONTRAST:
+        return ""
+    return "the picture is too dark" if brightest < _MIDDLE_LEVEL else "the picture is washed out"
+
+
+def has_red_and_blue_swapped(policy: BasePolicy, picture: np.ndarray, decision: Decision) -> bool:
+    """Whether a picture shows a cube laid out before the fork only once its red and blue are swapped.
+
+    Args:
+        policy: One that gives keypoints.
+        picture: The camera's, from the start of an episode.
+        decision: The policy's on it.
+    """
+    return not _is_laid_out(decision) and _is_laid_out(policy.decide(np.ascontiguousarray(picture[..., ::-1])))
+
+
+def _is_laid_out(decision: Decision) -> bool:
+    assert decision.keypoints is not None
+    fork, cube, _ = decision.keypoints
+    return bool(decision.visible and cube[1] - fork[1] < _LAID_OUT)

@@ -1,0 +1,147 @@
+"""Noticing a hand, or anything else that comes over the work-surface or moves on it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Sequence
+
+import cv2
+import numpy as np
+
+from baxter_push.agent.layout import Layout
+from baxter_push.policy.cropping import STRIDE
+
+MOVING = "something is moving over the table"
+OVERHEAD = "a hand, or something else, is over the table"
+
+_LEAST_CHANGE = 0.09  # Of the picture's mean level.
+_NOISE_CHANGES = 4.0  # Times the median change, which is noise.
+_FEWEST_LEVELS = 5
+_SAMPLE_STRIDE = 6  # Pixels between those that the exposure and the noise are measured on.
+_SHADOW_RATIOS = (0.4, 2.5)  # Between a pixel's levels, as a shadow comes or goes.
+_SHADOW_TINT = 1.2  # The most that those ratios differ between red, green and blue.
+# Squares, in pixels, that a change must fill. The edges of the arm and of its shadow leave thinner strips.
+_SPECK = np.ones((2, 2), np.uint8)
+_SMALL = np.ones((3, 3), np.uint8)
+_WIDE = np.ones((7, 7), np.uint8)
+_LARGE_AREA = 130  # Pixels that are left of one patch of change, once that square has eroded it. A mug leaves fewer.
+
+_LIKELY = 0.5
+_FEWEST_OVERHEAD_PATCHES = 3
+_MOST_FIXTURE_PATCHES = 14  # Anything larger is waited for, however still it is.
+_STILL_PICTURES = 60  # After these, what has not moved at all is taken to be part of the room.
+
+
+class _Look(NamedTuple):
+    picture: np.ndarray  # Cropped and smoothed.
+    clear: np.ndarray  # The watched pixels that the arm cannot be in.
+
+
+class TableWatch:
+    """Compares each picture with the one before, and with the last on which the agent moved.
+
+    It is not a safety-rated guard: it sees only what shows in a picture that is taken between two pushes.
+
+    Args:
+        layout: Of the policy's geometry.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._latest: _Look | None = None
+        self._accepted: _Look | None = None
+        self._still_pictures = 0
+
+    def complaint(self, picture: np.ndarray, tool: Sequence[float] | np.ndarray, overhead: np.ndarray | None) -> str:
+        """Why the arm must not move now, in words, or nothing.
+
+        Args:
+            picture: As the network saw it, shape (128, 128, 3).
+            tool: Where the fork is in it, as (x, y) in metres.
+            overhead: The map of that name in the picture's Sight, if it has one.
+        """
+        (cropped,) = self._layout.crop.of(picture[None])
+        look = _Look(cv2.blur(cropped, (2, 2)), self._layout.clear_of_arm(tool))
+        previous = self._latest
+        self._latest = look
+        novel = look.clear
+        is_moving = False
+        if self._accepted is not None:
+            novel = _changes(self._accepted, look)
+        if previous is not None and previous is self._accepted:
+            is_moving = _is_more_than_shadow(novel, previous, look)
+        elif previous is not None:
+            is_moving = _fills(_changes(previous, look), _SPECK)
+        self._still_pictures = 0 if is_moving else self._still_pictures + 1
+        is_settled = self._still_pictures > _STILL_PICTURES
+
+        patches = 0 if overhead is None else _overhead_patches(overhead, novel)
+        if patches >= (_MOST_FIXTURE_PATCHES if is_settled else _FEWEST_OVERHEAD_PATCHES):
+            return OVERHEAD
+        if self._accepted is not None and not is_settled and _has_large_patch(novel):
+            return OVERHEAD
+        return MOVING if is_moving else ""
+
+    def accept(self) -> None:
+        """The agent is moving on the latest picture."""
+        self._accepted = self._latest
+        self._still_pictures = 0
+
+    def is_frozen(self) -> bool:
+        """Whether the latest picture is, to the last level, the one that was accepted before it."""
+        if self._accepted is None or self._latest is None or self._accepted is self._latest:
+            return False
+        return bool(np.array_equal(self._accepted.picture, self._latest.picture))
+
+
+def _changes(before: _Look, after: _Look) -> np.ndarray:
+    """1 where two pictures differ, away from the arm, by more than noise and a change of exposure would explain."""
+    samples = (slice(None, None, _SAMPLE_STRIDE), slice(None, None, _SAMPLE_STRIDE))
+    old = before.picture[samples].reshape(-1, 3).astype(np.float32) + 1
+    new = after.picture[samples].reshape(-1, 3).astype(np.float32) + 1
+    middle = len(old) // 2
+    gains = np.partition(new / old, middle, axis=0)[middle]
+    noise = np.partition(np.abs(new - gains * old).max(axis=1), middle)[middle]
+    least = max(_FEWEST_LEVELS, _LEAST_CHANGE * new.mean(), _NOISE_CHANGES * noise)
+    difference = cv2.absdiff(after.picture, cv2.transform(before.picture, np.diag(gains)))
+    unchanged = cv2.inRange(difference, np.zeros(3), np.full(3, least, float))
+    return ~unchanged & before.clear & after.clear
+
+
+def _fills(mask: np.ndarray, square: np.ndarray) -> bool:
+    return cv2.countNonZero(_eroded(mask, square)) > 0
+
+
+def _eroded(mask: np.ndarray, square: np.ndarray) -> np.ndarray:
+    return cv2.erode(mask, square, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+
+
+def _is_more_than_shadow(changes: np.ndarray, before: _Look, after: _Look) -> bool:
+    """Between two pictures the arm has moved, and its shadow with it."""
+    if not _fills(changes, _SMALL):
+        return False
+    changed = changes > 0
+    ratios = (after.picture[changed] + 1.0) / (before.picture[changed] + 1.0)
+    lowest = ratios.min(axis=1)
+    highest = ratios.max(axis=1)
+    least, most = _SHADOW_RATIOS
+    unlike_shadow = np.zeros_like(changes)
+    unlike_shadow[changed] = (lowest < least) | (highest > most) | (highest > _SHADOW_TINT * lowest)
+    return _fills(unlike_shadow, _SMALL) or _fills(changes, _WIDE)
+
+
+def _has_large_patch(changes: np.ndarray) -> bool:
+    core = _eroded(changes, _WIDE)
+    if cv2.countNonZero(core) < _LARGE_AREA:
+        return False
+    _, _, statistics, _ = cv2.connectedComponentsWithStats(core)
+    return bool(statistics[1:, cv2.CC_STAT_AREA].max() >= _LARGE_AREA)
+
+
+def _overhead_patches(overhead: np.ndarray, novel: np.ndarray) -> int:
+    """How many patches the encoder takes for something overhead, of those that are not as they were."""
+    flagged = overhead > _LIKELY
+    if not flagged.any():
+        return 0
+    rows, columns = overhead.shape
+    is_novel = novel.reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
+    return int(np.count_nonzero(flagged & is_novel))
