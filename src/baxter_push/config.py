@@ -25,6 +25,11 @@ class Config(TrainingSettings):
     collection: Collection = Collection()
     transfer: Transfer = Transfer()
 
+    @property
+    def finder(self) -> Perception:
+        """The ``perception`` section, with the palette's colour for each role that it leaves at its default."""
+        return self.perception.with_palette(self.palette)
+
 
 def recipe_names() -> list[str]:
     """The training recipes that come with the package."""

@@ -21,9 +21,15 @@ from baxter_push.errors import InputError
 from baxter_push.policy.decision import BasePolicy, Decision
 from baxter_push.policy.loading import load_policy
 from baxter_push.policy.sight import TOOL, Sight
-from baxter_push.task.geometry import Geometry
+from baxter_push.task.geometry import LEFT, RIGHT, Geometry
 from baxter_push.task.palette_settings import PaletteSettings
-from baxter_push.task.rules import distance_to_goal
+from baxter_push.task.rules import Outcome, distance_to_goal
+
+# Why it waits or gives up.
+BLIND = "blind"
+CAMERA_WRONG = "camera_wrong"
+OBSTRUCTED = "obstructed"
+UNREACHABLE = "unreachable"
 
 PATIENCE = 100  # Pictures in a row that it waits through before it gives up,
 PATIENCE_WITH_PEOPLE = 300  # and while something is over the table.
@@ -31,7 +37,9 @@ _SECOND_LOOK = 1  # The same when it sees no way on.
 _STILL = 0.003  # Metres. An arm that has moved less has not made its push.
 _MOST_TURN = math.radians(10)  # Of the fork from heading 0, which is all that a policy has seen.
 _FIELDS_OF_VIEW = (5, 150)  # Degrees. Less is probably meant as radians.
-_BLIND = "the policy cannot make out the tool, the cube and the target; check the camera, the table and the palette"
+_CANNOT_SEE = (
+    "the policy cannot make out the tool, the cube and the target; check the camera, the table and the palette"
+)
 _FROZEN = "the arm has moved and the picture has not changed; is the camera frozen?"
 _BOXED_IN = "every push would touch something, go where it has not seen, or leave the work-surface"
 _ARRIVED = "the cube is on the target"
@@ -149,12 +157,18 @@ class Agent(BaseAgent):
             self._pushed_from = measured
         return move
 
+    def has_room_sideways(self) -> bool:
+        """Whether, as far as it has seen, a push to either side would touch no obstacle."""
+        if self._belief.scene is None:
+            return True
+        return bool(self._guard.clear_pushes(self._belief)[[LEFT, RIGHT]].all())
+
     def _wait(self, decision: Decision, reason: str, outcome: str, patience: int = PATIENCE) -> Move:
         """Ask for another picture or, after ``patience`` of them in a row, give up with this ``outcome``."""
         self._waits += 1
         if self._waits > patience:
             return Move("give_up", reason=reason, outcome=outcome, q=decision.q)
-        return Move("wait", reason=reason, q=decision.q)
+        return Move("wait", reason=reason, outcome=outcome, q=decision.q)
 
     def _objection(self, picture: np.ndarray, decision: Decision, measured: np.ndarray | None) -> Move | None:
         """A wait or a stop, if the picture is not to be acted on."""
@@ -162,11 +176,11 @@ class Agent(BaseAgent):
         if decision.picture is not None and self.policy.geometry is not None:
             too_flat = picture_checks.why_too_flat(decision.picture)
             if too_flat:
-                return self._wait(decision, f"{too_flat}, so {_BLIND}", "blind")
+                return self._wait(decision, f"{too_flat}, so {_CANNOT_SEE}", BLIND)
             visitor = self._visitor(decision, measured, seen)
             if visitor:
                 self._was_visited = True
-                return self._wait(decision, visitor, "obstructed", PATIENCE_WITH_PEOPLE)
+                return self._wait(decision, visitor, OBSTRUCTED, PATIENCE_WITH_PEOPLE)
         if measured is None:
             return None
         complaint = "" if seen is None else self._fork.complaint(seen.tolist(), measured.tolist())
@@ -174,10 +188,10 @@ class Agent(BaseAgent):
         if not complaint and is_starting and picture_checks.has_red_and_blue_swapped(self.policy, picture, decision):
             complaint = picture_checks.SWAPPED
         if complaint:
-            return Move("give_up", reason=complaint, outcome="camera_wrong", q=decision.q)
+            return Move("give_up", reason=complaint, outcome=CAMERA_WRONG, q=decision.q)
         has_moved = self._pushed_from is not None and math.dist(measured, self._pushed_from) > _STILL
         if has_moved and self._table.is_frozen():
-            return self._wait(decision, _FROZEN, "camera_wrong")
+            return self._wait(decision, _FROZEN, CAMERA_WRONG)
         return None
 
     def _fork_in_picture(self, decision: Decision, measured: np.ndarray | None) -> np.ndarray | None:
@@ -194,36 +208,35 @@ class Agent(BaseAgent):
         fork = seen
         if fork is None and measured is not None:
             fork = self._belief.expected_fork(measured)
-        if fork is None:
-            return ""
-        return self._table.complaint(decision.picture, fork, decision.sight and decision.sight.overhead)
+        overhead = None if fork is None or decision.sight is None else decision.sight.overhead
+        return self._table.complaint(decision.picture, fork, overhead)
 
     def _from_belief(self, decision: Decision, sight: Sight, measured: np.ndarray | None) -> Move:
         assert decision.picture is not None
         belief = self._belief
         afresh = self._was_visited
         if not belief.update(sight, measured, afresh):
-            return self._wait(decision, _BLIND, "blind")
+            return self._wait(decision, _CANNOT_SEE, BLIND)
         assert belief.scene is not None
         self._was_visited = False
         if self._obstacles.has_moved_one(belief, decision.picture, afresh):
-            return Move("give_up", reason="it has moved an obstacle", outcome="collision", q=decision.q)
+            return Move("give_up", reason="it has moved an obstacle", outcome=Outcome.COLLISION.label, q=decision.q)
         radius = self.policy.arrival_radius
         if belief.sees_cube and distance_to_goal(belief.scene)[0] < radius:
             return Move("done", reason=_ARRIVED, q=decision.q)
         unreachable = self._guard.why_unreachable(belief, radius)
         if unreachable:
-            return self._wait(decision, f"the target cannot be reached: {unreachable}", "unreachable", _SECOND_LOOK)
-        values = self.policy.values_of(belief.description())
+            return self._wait(decision, f"the target cannot be reached: {unreachable}", UNREACHABLE, _SECOND_LOOK)
+        values = self.policy.values_of(belief.description()) if self.policy.reads_descriptions else decision.q
         may_be_mirrored = measured is not None and not self._fork.has_gone_sideways
         action = self._guard.choose(belief, values, radius, may_be_mirrored)
         if action is None:
-            return self._wait(decision, _BOXED_IN, "unreachable")
+            return self._wait(decision, _BOXED_IN, UNREACHABLE)
         return Move("push", action, q=values)
 
     def _from_picture(self, decision: Decision, measured: np.ndarray | None) -> Move:
         if not decision.visible:
-            return self._wait(decision, _BLIND, "blind")
+            return self._wait(decision, _CANNOT_SEE, BLIND)
         if decision.arrived:
             return Move("done", reason=_ARRIVED, q=decision.q)
         geometry = self.policy.geometry
@@ -231,7 +244,7 @@ class Agent(BaseAgent):
             return Move("push", decision.action, q=decision.q)
         allowed = on_surface(measured, geometry)
         if not allowed.any():
-            return Move("give_up", reason="the fork is off the work-surface", outcome="unreachable", q=decision.q)
+            return Move("give_up", reason="the fork is off the work-surface", outcome=UNREACHABLE, q=decision.q)
         return Move("push", int(np.where(allowed, decision.q, -np.inf).argmax()), q=decision.q)
 
 

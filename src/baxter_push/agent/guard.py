@@ -76,7 +76,7 @@ class Guard:
         """
         assert belief.scene is not None
         (tool,) = xy(belief.scene["tool"])
-        allowed = self._clear_pushes(belief)
+        allowed = self.clear_pushes(belief)
         if may_be_mirrored:
             allowed = allowed & allowed[::-1]
         allowed &= on_surface(tool, self._layout.geometry)
@@ -99,7 +99,8 @@ class Guard:
         (target,) = xy(target_of(belief.scene))
         return Ways(belief.obstacles, target, radius + self._slack, growth, self._layout.geometry)
 
-    def _clear_pushes(self, belief: Belief) -> np.ndarray:
+    def clear_pushes(self, belief: Belief) -> np.ndarray:
+        """Which pushes keep the fork and the cubes off all that the ``belief`` calls occupied: flags, shape (5,)."""
         assert belief.scene is not None
         points = np.concatenate([belief.obstacles, belief.unseen])
         fork = self._layout.fork

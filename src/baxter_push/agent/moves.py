@@ -39,7 +39,7 @@ class Move:
         action: For a push, from 0 to 4: a step at 180, 135, 90, 45 or 0 degrees from +x.
         pose: For place and lift, the tool's (x, y, heading) in metres and radians.
         reason: Why, in words.
-        outcome: For give_up, the one word under which the episode is counted.
+        outcome: For give_up, the one word under which the episode is counted. A wait may give it too.
         q: The Q-values behind it, if there are any, shape (5,).
     """
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -51,16 +51,17 @@ class TableWatch:
         self._accepted: _Look | None = None
         self._still_pictures = 0
 
-    def complaint(self, picture: np.ndarray, tool: Sequence[float] | np.ndarray, overhead: np.ndarray | None) -> str:
+    def complaint(self, picture: np.ndarray, tool: np.ndarray | None, overhead: np.ndarray | None) -> str:
         """Why the arm must not move now, in words, or nothing.
 
         Args:
             picture: As the network saw it, shape (128, 128, 3).
-            tool: Where the fork is in it, as (x, y) in metres.
+            tool: Where the fork is in it, as (x, y) in metres, if that is known.
             overhead: The map of that name in the picture's Sight, if it has one.
         """
         (cropped,) = self._layout.crop.of(picture[None])
-        look = _Look(cv2.blur(cropped, (2, 2)), self._layout.clear_of_arm(tool))
+        clear = self._layout.watched if tool is None else self._layout.clear_of_arm(tool)
+        look = _Look(cv2.blur(cropped, (2, 2)), clear)
         previous = self._latest
         self._latest = look
         novel = look.clear

@@ -29,6 +29,7 @@ class Twin:
         self._clearance = clearance
         self._pusher = Pusher(world.task, world.physics)
         self._renderer = Renderer(world.task, textured=False)
+        self._appearance = plain_appearance(world.task, world.palette)
         self._tool_parts = bodies_of(*world.task.tool_parts.values())
 
     def picture(self, scenes: np.ndarray) -> np.ndarray:
@@ -37,7 +38,7 @@ class Twin:
         Args:
             scenes: One scene, shape (1,).
         """
-        return self._renderer.render(scenes, plain_appearance(self._geometry))[0]
+        return self._renderer.render(scenes, self._appearance)[0]
 
     def moved(self, scenes: np.ndarray, tool: np.ndarray) -> np.ndarray:
         """Predict the scene after its tool has gone straight to another position.

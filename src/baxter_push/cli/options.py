@@ -59,7 +59,7 @@ def settings(
     return load_config(config, assignments, recipe, under=under)
 
 
-def check_suffix(out: Path, suffix: str) -> None:
-    """Refuse an ``out`` that does not end in ``suffix``, so that a slip cannot put a picture over a policy."""
+def check_suffix(out: Path, suffix: str, option: str = "--out") -> None:
+    """Refuse an ``option``'s ``out`` unless it ends in ``suffix``, so that no slip puts a picture over a policy."""
     if out.suffix.lower() != suffix:
-        raise click.BadParameter(f"expected a name that ends in {suffix}, got {out}", param_hint="--out")
+        raise click.BadParameter(f"expected a name that ends in {suffix}, got {out}", param_hint=option)

@@ -55,11 +55,17 @@ def train(out: Path, recipe: str, policy: Path | None, seed: int | None, **given
 @click.command()
 @options.policy
 @click.option("--out", type=options.FILE, required=True, help="The ONNX file to write.")
-def export(policy: Path | None, out: Path) -> None:
-    """Export a policy to ONNX: input image; outputs q, arrived and visible."""
+@options.configured
+def export(policy: Path | None, out: Path, **given: Any) -> None:
+    """Export a policy to ONNX: input image; outputs q, arrived and visible. Its palette is then fixed."""
     from baxter_push.files import write_atomically
     from baxter_push.policy.policy import Policy
 
     options.check_suffix(out, ".onnx")
-    write_atomically(out, Policy.load(policy_file(policy)).to_onnx())
+    loaded = Policy.load(policy_file(policy))
+    config = options.settings(
+        **given, under={"task": loaded.geometry.model_dump(), "palette": loaded.palette.model_dump()}
+    )
+    loaded.check_geometry(config.task, str(loaded.path))
+    write_atomically(out, loaded.for_rules(config.rules).for_palette(config.palette).to_onnx())
     click.echo(out)

@@ -35,7 +35,7 @@ def rehearse(
     from baxter_push.research import rehearsing
     from baxter_push.sim_to_real.transferring import in_words
 
-    agent = bp.Agent.load(policy, field_of_view=config.robot.camera_field_of_view)
+    agent = bp.Agent.load(policy, field_of_view=config.robot.camera_field_of_view, palette=config.palette)
     agent.policy.check_geometry(config.task, str(agent.policy.path))
     found: dict[str, Any] = {}
     if recording:

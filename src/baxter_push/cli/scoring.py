@@ -18,12 +18,13 @@ _DEMO_EPISODES = 3
 
 
 def _agent_and_config(policy: Path | None, given: dict[str, Any]) -> tuple[bp.Agent, Config]:
-    """The geometry that the policy was made for is the default."""
+    """The geometry and the palette that the policy was made for are the defaults."""
     options.settings(**given)  # A slip shows before torch is loaded.
     agent = bp.Agent.load(policy)
-    geometry = agent.policy.geometry
-    under = {"task": geometry.model_dump()} if geometry else None
-    return agent, options.settings(**given, under=under)
+    made_for = {"task": agent.policy.geometry, "palette": agent.policy.palette}
+    under = {section: values.model_dump() for section, values in made_for.items() if values is not None}
+    config = options.settings(**given, under=under)
+    return bp.Agent(agent.policy.for_palette(config.palette)), config
 
 
 @click.command("eval")

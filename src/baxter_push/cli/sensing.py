@@ -55,7 +55,7 @@ def locate(
     else:
         raise click.UsageError("give either a CLOUD, or all of --depth, --colour and --intrinsics")
     side = settings.perception.cube or settings.task.cube
-    located = locate_cubes(sensed, side, settings.perception, Calibration.load(calibration) if calibration else None)
+    located = locate_cubes(sensed, side, settings.finder, Calibration.load(calibration) if calibration else None)
     cubes = located.cubes
     write_picture(out, top_view(located.cloud, located.table_T_sensor, cubes, side))
 

@@ -98,11 +98,11 @@ class CellEnvWorld:
         config = self._config
         operator = self._operator or operator_for(remote, config)
         if self._name == "rehearsal" and self._calibration is None:
-            calibration = calibrate(remote, operator, config.world, config.perception, remote.table_origin())
+            calibration = calibrate(remote, operator, config.world, config.finder, remote.table_origin())
         else:
             calibration = Calibration.load(Path(self._calibration or remote.calibration_file()))
             calibration.check_current(config.robot.table_origin, config.perception.calibration_days)
-        return MeasuredCell(remote, operator, calibration, config.world, config.perception, config.collection.clearance)
+        return MeasuredCell(remote, operator, calibration, config.world, config.finder, config.collection.clearance)
 
     def _align(self, pictures: np.ndarray) -> np.ndarray:
         """The part of the camera's pictures that the task's own camera would see."""

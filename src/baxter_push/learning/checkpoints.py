@@ -5,6 +5,7 @@ The file's header is the dictionary's outline, in which each tensor or array is 
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 from typing import Any, Mapping
 
@@ -13,7 +14,7 @@ import torch
 
 from baxter_push.errors import InputError
 from baxter_push.learning.migrations import migrate_from_version_1
-from baxter_push.policy.header import format_version
+from baxter_push.policy.header import format_version, read_header
 from baxter_push.policy.tensor_files import read_tensors, write_tensors
 
 FORMAT_VERSION = 2
@@ -55,6 +56,11 @@ def load_checkpoint(path: Path) -> dict[str, Any]:
         except (KeyError, ValueError) as error:
             raise InputError(f"{path}: this version 1 checkpoint is damaged ({error})") from None
     return state
+
+
+def saved_settings(path: Path) -> dict[str, Any]:
+    """The settings of the run whose checkpoint is at ``path``, without reading its tensors."""
+    return dict(json.loads(read_header(path, _KIND, FORMAT_VERSION, _LIMIT_MB)["settings"]))
 
 
 def _outline(value: Any, name: str, tensors: dict[str, torch.Tensor]) -> Any:

@@ -150,10 +150,10 @@ class DistillationStage(Stage):
         encoder = self.student.encoder
         losses = []
         for batch in self._batches():
-            lesson = lessons.draw(staged.take(batch))
+            pictures, labels = lessons.draw(staged.take(batch))
             with self._optimiser.precision():
-                encoding = encoder(self.tensor(lesson.pictures), self.tensor(lesson.hues))
-            losses.append(self._update(map_loss(encoder, encoding, lesson)))
+                encoding = encoder(self.tensor(pictures), self.tensor(staged.hues[batch].copy()))
+            losses.append(self._update(map_loss(encoder, encoding, labels)))
         self.loss = torch.stack(losses).mean().item()
         with torch.no_grad():
             self._step(self._teacher(scenes).argmax(1).cpu().numpy())

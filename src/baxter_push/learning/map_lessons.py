@@ -14,7 +14,7 @@ from baxter_push.learning.furnishing import furnished
 from baxter_push.policy.description import describe
 from baxter_push.policy.map_encoder import hues_of
 from baxter_push.sim.everyday_colours import everyday_colours, from_hsv
-from baxter_push.sim.masks import MaskPainter, Masks
+from baxter_push.sim.masks import FEWEST_PIXELS, MaskPainter, Masks
 from baxter_push.sim.overhead import draw_hands, draw_sheets
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.settings import WorldSettings
@@ -24,7 +24,6 @@ from baxter_push.task.scene import Role, has_role, object_of
 
 _BLIND_SHARE = 0.05
 _IMPOSTOR_SHARE = 0.02  # Of the pictures, in which the cube has the wrong colour, and so is an obstacle.
-_FEWEST_PIXELS = 12  # Of a keypoint, for it to count as shown.
 
 _OTHER_PALETTE_SHARE = 0.45
 _NAMING_COLOUR = ((LEAST_SATURATION, LEAST_VALUE), (1.25, 1.25))  # Saturation and value, then cut off at 1.
@@ -46,11 +45,9 @@ _BAD_HAZE = (0, 0.4)
 _NO_SHADOW_SHARE = 0.15  # Besides those that the look leaves without.
 
 
-class Lesson(NamedTuple):
-    """A batch of n pictures, and all that the encoder should read off them."""
+class Labels(NamedTuple):
+    """All that the encoder should read off a batch of n pictures."""
 
-    pictures: np.ndarray  # (n, 128, 128, 3)
-    hues: np.ndarray  # (n, 3, 3): what it is asked to look for.
     descriptions: np.ndarray  # (n, DESCRIPTION_SIZE)
     shown: np.ndarray  # (n, 3): which keypoints show.
     yaws: np.ndarray  # (n,): the cube's.
@@ -62,7 +59,7 @@ class Staged(NamedTuple):
 
     scenes: np.ndarray
     appearances: np.ndarray
-    hues: np.ndarray
+    hues: np.ndarray  # (n, 3, 3): what the encoder is asked to look for.
     shown: np.ndarray
 
     def take(self, rows: slice) -> Staged:
@@ -103,21 +100,20 @@ class MapLessons:
         shown = blind(scenes, appearances, _BLIND_SHARE, rng)
         return Staged(scenes, appearances, hues, shown)
 
-    def draw(self, staged: Staged) -> Lesson:
-        """Render and label some ``staged`` scenes."""
-        scenes, appearances, hues, shown = staged
+    def draw(self, staged: Staged) -> tuple[np.ndarray, Labels]:
+        """The pictures of some ``staged`` scenes, and their labels."""
+        scenes, appearances, _, shown = staged
         masks = self._painter.masks(scenes, appearances)
         masks.hidden[~appearances["gain"].any(axis=1)] = 1  # The lens is covered.
         masks.overhead[~appearances["gain"].any(axis=1)] = 0
         apparent = as_it_appears(scenes, appearances["projection"], self._geometry)
-        return Lesson(
-            pictures=self._renderer.render(scenes, appearances),
-            hues=hues,
+        labels = Labels(
             descriptions=describe(apparent, self._geometry),
-            shown=shown & (self._painter.areas(scenes, appearances) > _FEWEST_PIXELS),
+            shown=shown & (self._painter.areas(scenes, appearances) > FEWEST_PIXELS),
             yaws=object_of(scenes)["yaw"].copy(),
             masks=masks,
         )
+        return self._renderer.render(scenes, appearances), labels
 
     def _chance(self, share: float, *shape: int) -> np.ndarray:
         return self._rng.random(shape) < share

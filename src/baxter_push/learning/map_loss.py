@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from baxter_push.learning.encoder_labels import encoder_loss
-from baxter_push.learning.map_lessons import Lesson
+from baxter_push.learning.map_lessons import Labels
 from baxter_push.policy.cropping import STRIDE
 from baxter_push.policy.encoder import BaseEncoder, Encoding
 from baxter_push.policy.sight import CUBE, CUBE_SYMMETRY
@@ -23,13 +23,13 @@ _PUSHABLE_WEIGHT = 3.0
 _YAW_WEIGHT = 0.2
 
 
-def map_loss(encoder: BaseEncoder, encoding: Encoding, lesson: Lesson, hidden_is_known: bool = True) -> Tensor:
+def map_loss(encoder: BaseEncoder, encoding: Encoding, labels: Labels, hidden_is_known: bool = True) -> Tensor:
     """The keypoints' loss, plus each map's cross-entropy, plus the error of the cube's yaw.
 
     Args:
         encoder: The one that made ``encoding``.
-        encoding: Of the lesson's pictures.
-        lesson: Their labels.
+        encoding: Of a batch of pictures.
+        labels: Theirs.
         hidden_is_known: False for real pictures, in which the arm is only roughly where the labels have it.
 
     Returns:
@@ -44,9 +44,9 @@ def map_loss(encoder: BaseEncoder, encoding: Encoding, lesson: Lesson, hidden_is
     def cross_entropy(logits: Tensor, wanted: Tensor, weights: Tensor | None = None) -> Tensor:
         return F.binary_cross_entropy_with_logits(logits, wanted, weights)
 
-    standing, pushable, hidden, overhead = (tensor(encoder.crop.of(mask)) for mask in lesson.masks)
-    shown = tensor(lesson.shown)
-    loss = encoder_loss(encoder, encoding, tensor(lesson.descriptions), shown, _PROBE_WEIGHT)
+    standing, pushable, hidden, overhead = (tensor(encoder.crop.of(mask)) for mask in labels.masks)
+    shown = tensor(labels.shown)
+    loss = encoder_loss(encoder, encoding, tensor(labels.descriptions), shown, _PROBE_WEIGHT)
 
     standing_in_patch = F.avg_pool2d(standing, STRIDE)
     touched = (standing_in_patch > 0).float()
@@ -62,7 +62,7 @@ def map_loss(encoder: BaseEncoder, encoding: Encoding, lesson: Lesson, hidden_is
         hidden_stride = hidden.shape[1] // maps.hidden.shape[1]
         loss = loss + _HIDDEN_WEIGHT * cross_entropy(maps.hidden, F.avg_pool2d(hidden, hidden_stride))
 
-    angles = CUBE_SYMMETRY * tensor(lesson.yaws)
+    angles = CUBE_SYMMETRY * tensor(labels.yaws)
     wanted_yaw = torch.stack([angles.cos(), angles.sin()], dim=1)[..., None]
     on_cube = encoding.logits[:, CUBE, :-1].detach().softmax(1) * shown[:, CUBE, None]
     return loss + _YAW_WEIGHT * (on_cube * (maps.yaw - wanted_yaw).square().sum(1)).sum(1).mean()

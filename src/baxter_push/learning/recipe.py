@@ -52,6 +52,7 @@ class Recipe:
         network: The network that takes pictures. It has all that was learned once every stage has finished.
         stages: In the order that they are worked through.
         cell_world: What ``make_world`` made, or None.
+        starts_from_shipped_encoder: Whether the encoder's first weights are the shipped policy's.
 
     Raises:
         InputError: If the arguments and settings do not go together.
@@ -70,6 +71,8 @@ class Recipe:
         self.has_own_network = make_network is not None
         self._practice = settings.practice_world
         self._start = start
+        self.starts_from_shipped_encoder = False
+        self._encoder_is_ready = False
         self._from_state = settings.dqn.observe == "state"
         if self._from_state and make_world:
             raise InputError("a cell teaches through its camera: set dqn.observe to pixels")
@@ -86,7 +89,7 @@ class Recipe:
         self.stages: list[Stage] = [self._dqn]
 
         self._distillation = None
-        if settings.distillation.updates and not self.has_own_network:
+        if self._distillation_updates:
             self._distillation = self._make_distillation()
             self.stages.append(self._distillation)
         self._validation = Validation(settings, self.cell_world)
@@ -101,11 +104,28 @@ class Recipe:
         if make_network is not None:
             own_network.check_settings(self.settings)
             return own_network.build(make_network)
-        if self._start is None:
-            return PixelNetwork(self.settings.task, self.settings.network)
-        network = PixelNetwork(self.settings.task, self._start.info.network)
-        network.load_state_dict(self._start.network.state_dict())
+        architecture = self.settings.network if self._start is None else self._start.info.network
+        network = PixelNetwork(self.settings.task, architecture)
+        network.look_for(self.settings.palette)
+        if self._start is not None:
+            network.load_state_dict(self._start.network.state_dict())
+            self._encoder_is_ready = self._start.maps_table
+        elif self.settings.distillation.from_shipped:
+            shipped = Policy.load()
+            if (architecture.kind, architecture.channels) == ("map", shipped.info.network.channels):
+                network.encoder.load_state_dict(shipped.network.encoder.state_dict())
+                self.starts_from_shipped_encoder = True
+                self._encoder_is_ready = shipped.geometry.looks_like(self.settings.task)
         return network
+
+    @property
+    def _distillation_updates(self) -> int:
+        settings = self.settings.distillation
+        if self.has_own_network:
+            return 0
+        if settings.updates or self._encoder_is_ready or not self._from_state:
+            return settings.updates
+        return settings.updates_if_new
 
     def _make_state_network(self) -> StateNetwork:
         network = StateNetwork(self.settings.task, self._pixel_network.architecture.hidden)
@@ -124,12 +144,12 @@ class Recipe:
     def _make_distillation(self) -> DistillationStage:
         student = self._pixel_network
         learned = self._dqn.learner.target
-        settings = self.settings.distillation
+        settings = self.settings.distillation.overlaid({"updates": self._distillation_updates})
         rng = generator(self.settings.seed, Stream.DISTILLATION)
         if self._from_state:
             return DistillationStage(student, state_teacher(learned, self._practice), self._practice, settings, rng)
         if student.convolutions is None:
-            raise InputError("a keypoint network that learns from pixels needs distillation.updates set to 0")
+            raise InputError("a map or keypoint network that learns from pixels needs distillation.updates set to 0")
 
         viewer = Viewer(1, self.settings.world, generator(self.settings.seed, Stream.TEACHER_PICTURES))
 
@@ -195,6 +215,7 @@ class Recipe:
             network=network.architecture,
             arrival_radius=ARRIVAL_SHARE * self.settings.rules.success_radius,
             command=command,
+            palette=self.settings.palette,
             view=self._start.info.view if self._start else None,
         )
         return Policy(network, info)

@@ -99,6 +99,10 @@ def finish(run: Run) -> Score:
             score, recordings = _score_policy(recipe, policy)
     facts = {"training_seconds": round(run.seconds), "hardware": hardware(device.type), "cell": run.inputs["cell"]}
 
+    notes: dict[str, object] = {"hardware": facts["hardware"]}
+    if recipe.starts_from_shipped_encoder:
+        facts["encoder_from"] = notes["encoder_from"] = "the shipped policy"
+
     if recordings:
         write_gif(folder / _GIF_FILE, recordings)
     for name, content in plot_files(_CURVES, training_curves(run.history), run.history).items():
@@ -108,7 +112,7 @@ def finish(run: Run) -> Score:
     if policy is None:
         own_network.save(recipe.acting_network(None), folder, run.command)
     else:
-        policy.info = policy.info.model_copy(update={"notes": {"hardware": facts["hardware"]}})
+        policy.info = policy.info.model_copy(update={"notes": notes})
         policy.save(folder / POLICY_FILE)
     (folder / CHECKPOINT_FILE).unlink()
     return score

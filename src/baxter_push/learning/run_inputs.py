@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import hashlib
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Mapping, TypeVar
 
 from baxter_push.learning.settings import TrainingSettings
 
+S = TypeVar("S", bound=TrainingSettings)
 _DIGEST_CHARACTERS = 12
 _ABSENT = "none"
 
@@ -62,6 +63,25 @@ def stored_settings(settings: TrainingSettings) -> dict[str, Any]:
         settings: They may be a whole ``Config``, whose other sections are left out.
     """
     return settings.model_dump(mode="json", include=set(TrainingSettings.model_fields))
+
+
+def as_when_begun(settings: S, saved: Mapping[str, Any]) -> S:
+    """The settings under which a run resumes.
+
+    The recipes once had a keypoint encoder. A run that was begun then goes on with it, under the same command.
+
+    Args:
+        settings: Those that the command gives now.
+        saved: What ``stored_settings`` gave for the run's checkpoint.
+    """
+    if "from_shipped" in saved["distillation"]:
+        return settings
+    changes = {"distillation": {**saved["distillation"], "from_shipped": False, "updates_if_new": 0}}
+    if settings.network.kind == "map":
+        changes["network"] = {"kind": saved["network"]["kind"]}
+    look = {key: value for key, value in settings.practice.look.items() if key not in ("marks", "strangers")}
+    practice = settings.practice.model_copy(update={"look": look})
+    return settings.model_copy(update={"practice": practice}).overlaid(changes, "checkpoint")
 
 
 def setting_differences(saved: Mapping[str, Any], given: TrainingSettings, source: str) -> list[str]:

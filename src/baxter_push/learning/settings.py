@@ -86,11 +86,19 @@ class Distillation(Settings):
     """Teaching the pixel network from a teacher, and its keypoint encoder from the ground truth."""
 
     updates: NonNegativeInt = Field(default=1500, description="Gradient steps; 0 leaves the stage out")
+    from_shipped: bool = Field(
+        default=False, description="A map encoder of the usual width starts from the shipped one, not from nothing"
+    )
+    updates_if_new: NonNegativeInt = Field(
+        default=0,
+        description="In place of updates of 0, unless the run starts with a map encoder made for its geometry",
+    )
     temperature: PositiveFloat = Field(
         default=0.05, description="In units of Q: it softens the teacher's choice, and a larger regret is a mistake"
     )
     imitation_weight: NonNegativeFloat = Field(
-        default=1.0, description="The weight of matching the teacher; at 0 only the keypoint encoder learns"
+        default=1.0,
+        description="The weight of matching the teacher; at 0, and with a map encoder, only the encoder learns",
     )
     hard_share: float = Field(
         default=0.25, ge=0, le=0.9, description="The share of each batch from scenes that went wrong before"

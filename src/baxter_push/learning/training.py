@@ -16,19 +16,24 @@ from baxter_push.envs.cell_world import CellWorld
 from baxter_push.errors import InputError
 from baxter_push.evaluation.scores import Score
 from baxter_push.files import sole_writer
+from baxter_push.learning.checkpoints import saved_settings
 from baxter_push.learning.determinism import seeded
 from baxter_push.learning.own_network import NetworkMaker
 from baxter_push.learning.progress import Listener, Progress, progress_bar
 from baxter_push.learning.recipe import Recipe, WorldMaker
 from baxter_push.learning.results import claim_results, finish, is_finished
 from baxter_push.learning.run import CHECKPOINT_FILE, Run
-from baxter_push.learning.run_inputs import name_inputs
+from baxter_push.learning.run_inputs import as_when_begun, name_inputs
 from baxter_push.learning.settings import TrainingSettings
+from baxter_push.pictures import write_picture
 from baxter_push.policy.policy import Policy
 from baxter_push.policy.view import View, Warp, warped
 from baxter_push.shipped import policy_file
 from baxter_push.sim.settings import WorldSettings
+from baxter_push.sim.visibility import check_view, draw_view
 from baxter_push.task.pushing import RewardFunction
+
+VIEW_FILE = "view.png"
 
 
 def train(
@@ -47,13 +52,14 @@ def train(
     """Train a policy and score it, as ``baxter-push train`` does.
 
     The folder gets ``policy.safetensors``, ``score.json``, ``config.yaml``, a GIF and the curves. Until then it holds
-    a checkpoint, and the same call resumes from it. Ctrl-C ends the round of work, saves, and raises
+    the camera's ``view.png`` and a checkpoint, from which the same call resumes. Ctrl-C ends a round, saves, and raises
     ``KeyboardInterrupt``. For that the rounds, and so ``network`` and ``reward``, run in a worker thread.
 
     Args:
         out: The run's folder. A finished run there is never overwritten.
         config: From ``load_config``. By default the ``fast`` recipe or, with ``network``, the ``paper`` recipe.
-        policy: A policy file to start from, or "paper" for the paper recipe's. By default the weights are random.
+        policy: A policy file to start from, or "paper" for the paper recipe's. By default the Q-head's weights
+            are random, and ``distillation.from_shipped`` says whether the encoder's are.
         network: A class or function that takes no arguments and makes your own ``torch.nn.Module``, from RGB uint8
             pictures (n, 128, 128, 3) to float32 Q-values (n, 5). The configured DQN trains it from pixels with no
             labels, so the ``distillation`` section and a recipe's ``network`` section do not apply. In place of
@@ -117,12 +123,17 @@ def open_run(
     with sole_writer(folder):
         if is_finished(folder):
             raise InputError(f"{folder} holds a finished run, which is never overwritten; choose another folder")
+        check_view(settings.world)
+        if (folder / CHECKPOINT_FILE).exists():
+            settings = as_when_begun(settings, saved_settings(folder / CHECKPOINT_FILE))
         policy = _load(start, settings)
         if policy is not None and not (folder / CHECKPOINT_FILE).exists():
             _check_same_network(settings, policy)
         recipe = Recipe(settings, policy, make_world, make_network=network, reward=reward)
         run = Run(recipe, folder, command, name_inputs(cell, start, network, reward))
         claim_results(run)
+        if not (folder / VIEW_FILE).exists():
+            write_picture(folder / VIEW_FILE, draw_view(settings.world))
         yield run
 
 
@@ -138,6 +149,10 @@ def complete(run: Run, listener: Listener | None = None) -> Score | None:
     """
     if run.resumed:
         print(f"Resuming the run in {run.folder}", file=sys.stderr)
+    if run.recipe.starts_from_shipped_encoder:
+        print(
+            "The encoder starts from the shipped one; distillation.from_shipped=false trains it anew", file=sys.stderr
+        )
     with progress_bar() as show:
 
         def report(progress: Progress) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from baxter_push.perception.settings import Perception
+from baxter_push.perception.settings import NUMBER_SIGN, Perception
 
 OTHER = "other"
 _GREY = 0.2  # Weaker chroma has no hue to speak of.
@@ -47,7 +47,7 @@ def likeness(colours: ArrayLike, wanted: ArrayLike, tolerance: float) -> np.ndar
 
 
 def role_of(colour: ArrayLike, settings: Perception) -> str:
-    """Name the role whose hue a colour shows most strongly.
+    """Name the role whose hue a colour shows most strongly. Black, white and grey are all one hue.
 
     Args:
         colour: RGB levels from 0 to 255.
@@ -57,6 +57,13 @@ def role_of(colour: ArrayLike, settings: Perception) -> str:
         A key of ``settings.colours``, or "other".
     """
     fits = {role: float(likeness(colour, wanted, settings.hue_tolerance)) for role, wanted in settings.colours.items()}
+    if _is_grey(colour):
+        fits = {role: float(_is_grey(255 * np.array(wanted))) for role, wanted in settings.colours.items()}
     if not any(fits.values()):
         return OTHER
-    return max(fits, key=lambda role: fits[role])
+    best = max(fits, key=lambda role: fits[role])
+    return best.partition(NUMBER_SIGN)[0]
+
+
+def _is_grey(colour: ArrayLike) -> bool:
+    return bool(np.linalg.norm(chroma(colour)) <= _GREY)

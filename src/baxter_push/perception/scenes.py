@@ -79,7 +79,7 @@ class SceneReader:
                 f"expected one object and at most {MAX_OBSTACLES} obstacles, found {len(objects)} and {len(others)}"
             )
         if any(cube.role != "obstacle" for cube in others):
-            raise LayoutError("a cube is neither the object's colour nor the obstacles'; see perception.colours")
+            raise LayoutError("a cube is neither the object's colour nor the obstacles'; see the palette")
         points = apply(self._table_T_kinect, cloud.points)
         low, high = self._region.T
         inside = np.flatnonzero(((points[:, :2] > low) & (points[:, :2] < high)).all(axis=1))
@@ -127,7 +127,7 @@ class SceneReader:
         if len(marks) >= _FEWEST_TARGET_POINTS:
             marks = marks[np.linalg.norm(marks - np.median(marks, axis=0), axis=1) < side]
         if len(marks) < _FEWEST_TARGET_POINTS or np.abs(filled_sides(marks) / side - 1).max() > _TARGET_SIZE_TOLERANCE:
-            raise LayoutError("the whole target is not in view; check that nothing hides it, and perception.colours")
+            raise LayoutError("the whole target is not in view; check that nothing hides it, and the palette")
         return marks.mean(axis=0)
 
     def _refuse_strangers(self, points: np.ndarray, cubes: list[Cube], tool: np.ndarray) -> None:

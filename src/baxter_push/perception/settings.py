@@ -9,7 +9,9 @@ from pydantic import Field, PositiveFloat, field_validator
 
 from baxter_push.settings import Colour, Settings
 from baxter_push.task.palette import PALETTE
+from baxter_push.task.palette_settings import PaletteSettings
 
+NUMBER_SIGN = "#"  # Between a role's name and the number of its second or later colour.
 _MISSPELLING = 0.8  # How alike, from 0 to 1, a name and one of our roles must be.
 
 
@@ -26,7 +28,7 @@ class Perception(Settings):
             "target": PALETTE.target,
             "distractor": PALETTE.distractor,
         },
-        description="Each role's RGB, from 0 to 1. Only the hue matters",
+        description="Each role's RGB, from 0 to 1. Only the hue matters. A role that is left as it is takes the palette's colour",
     )
     hue_tolerance: float = Field(
         default=28.0,
@@ -46,3 +48,16 @@ class Perception(Settings):
             if close:
                 raise ValueError(f"unknown role '{name}'; did you mean '{close[0]}'?")
         return colours
+
+    def with_palette(self, palette: PaletteSettings) -> Perception:
+        """A copy in which each role that has its usual colour has that of the ``palette``."""
+        usual = Perception().colours
+        colours = dict(self.colours)
+        for role, colour in palette.by_role.items():
+            if colours.get(role) == usual[role]:
+                colours[role] = colour
+        if palette.pushable is None and colours.get("distractor") == usual["distractor"]:
+            del colours["distractor"]
+        for number, colour in enumerate(palette.obstacles[1:], 2):
+            colours[f"obstacle{NUMBER_SIGN}{number}"] = colour
+        return self.model_copy(update={"colours": colours})

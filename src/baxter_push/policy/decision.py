@@ -121,8 +121,13 @@ class BasePolicy(ABC):
         """Metres from the target within which it takes the cube to have arrived. Only for one that gives a sight."""
         raise NotImplementedError
 
+    @property
+    def reads_descriptions(self) -> bool:
+        """Whether it has a Q-head that can be asked about any scene, through ``values_of``."""
+        return False
+
     def values_of(self, description: np.ndarray) -> np.ndarray:
-        """The Q-values, shape (5,), of a scene's ``description``. Only for one that gives a sight."""
+        """The Q-values, shape (5,), of a scene's ``description``. Only for one that reads them."""
         raise NotImplementedError
 
     def check_geometry(self, geometry: Geometry, name: str) -> None:

@@ -12,7 +12,7 @@ from baxter_push.errors import InputError
 from baxter_push.files import check_file
 
 KEY = "baxter_push"  # Of the safetensors metadata that holds our JSON.
-POLICY_VERSION = 1
+POLICY_VERSION = 2
 POLICY_LIMIT_MB = 200
 
 

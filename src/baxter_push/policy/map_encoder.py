@@ -102,6 +102,10 @@ class MapEncoder(BaseEncoder):
         places = _PLACE_SCALE * F.avg_pool2d(centres - centres.mean((2, 3), keepdim=True), 2)
         self._register_constant("places", places.numpy())
 
+    def look_for(self, palette: PaletteSettings) -> None:
+        """From now on, look for the colours of ``palette``."""
+        self.hues = self.hues.new_tensor(hues_of(palette)[None])
+
     def feature_maps(self, pictures: Tensor, hues: Tensor | None = None) -> Tensor:
         """The last hidden convolution's output, shape (n, channels, rows of patches, columns of patches).
 

@@ -15,6 +15,7 @@ from baxter_push.policy.map_encoder import MapEncoder
 from baxter_push.policy.state_network import StateNetwork
 from baxter_push.policy.strided import StridedConvolutions
 from baxter_push.task.geometry import ACTION_COUNT, PICTURE_SIZE, Geometry
+from baxter_push.task.palette_settings import PaletteSettings
 
 _STORED_ENCODER = "eye"  # The prefix of the encoder's weights in policy files and checkpoints.
 _PAPER_LAST_MAP = PICTURE_SIZE // 2**5  # Its side, after a stride and four pools that each halve it.
@@ -61,6 +62,11 @@ class PixelNetwork(nn.Module):
     def encoder(self) -> BaseEncoder:
         """What finds the things in a picture."""
         return cast(BaseEncoder, self._modules[_STORED_ENCODER])
+
+    def look_for(self, palette: PaletteSettings) -> None:
+        """Have a map encoder look for the colours of ``palette``. The other kinds know only those that they learn."""
+        if isinstance(self.encoder, MapEncoder):
+            self.encoder.look_for(palette)
 
     @property
     def extractor(self) -> nn.Module:

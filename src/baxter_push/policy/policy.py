@@ -8,14 +8,16 @@ from typing import Any, Dict, Optional
 
 import numpy as np
 import torch
+from pydantic import Field
 from torch import Tensor, nn
+from typing_extensions import Annotated
 
 from baxter_push.errors import InputError
 from baxter_push.policy.architecture import Architecture
 from baxter_push.policy.decision import OUTPUT_NAMES, BasePolicy, Decision, check_pictures, decisions_from, middle_share
 from baxter_push.policy.description import DESCRIPTION_SIZE
 from baxter_push.policy.header import POLICY_LIMIT_MB, POLICY_VERSION
-from baxter_push.policy.map_encoder import MapEncoder, hues_of
+from baxter_push.policy.map_encoder import MapEncoder
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.policy.onnx_policy import INPUT_NAME, OnnxFacts, open_session
 from baxter_push.policy.sight import Sight
@@ -29,7 +31,14 @@ from baxter_push.task.rules import Rules
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
 ARRIVAL_SHARE = 0.8  # Of the success radius, so that the encoder's error cannot end an episode short of it.
 _HEAD = "head"
+_GUARD = "guard."  # The prefix of its weights in a file.
+# With this many patches that are this likely to show something over the table, the scene does not count as made out.
+_OVERHEAD_PATCHES = 10
+_OVERHEAD_LOGIT = 1.0
 _SURE = 0.5  # The least certainty of every keypoint at which the scene counts as made out.
+
+
+_Channels = Annotated[int, Field(ge=4, le=128)]
 
 
 class PolicyInfo(Settings):
@@ -42,6 +51,7 @@ class PolicyInfo(Settings):
     view: Optional[View] = None
     palette: PaletteSettings = PaletteSettings()
     judges: bool = True  # Whether it can tell arrival and blindness. The paper's transfer methods do not teach that.
+    guard: Optional[_Channels] = None  # The channels of a map encoder beside the network, where that cannot judge.
     notes: Dict[str, Any] = {}
 
 
@@ -50,9 +60,12 @@ class _Graph(nn.Module):
     network's own picture and, if it has them, the fields of a Sight.
     """
 
-    def __init__(self, network: PixelNetwork, warp: nn.Module, info: PolicyInfo, outputs: int) -> None:
+    def __init__(
+        self, network: PixelNetwork, guard: MapEncoder | None, warp: nn.Module, info: PolicyInfo, outputs: int
+    ) -> None:
         super().__init__()
         self.network = network
+        self.guard = guard
         self.warp = warp
         self._least_certainty = _SURE if info.judges else -1.0
         self._arrival_radius = info.arrival_radius if info.judges else 0.0
@@ -60,13 +73,16 @@ class _Graph(nn.Module):
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         pictures = self.warp(image)
-        encoding = self.network.encoder(pictures)
+        encoding = (self.guard or self.network.encoder)(pictures)
         keypoints = encoding.positions
         visible = encoding.certainty() > self._least_certainty
+        if encoding.maps is not None and self._least_certainty > 0:
+            visible = visible & ((encoding.maps.overhead > _OVERHEAD_LOGIT).sum((1, 2)) < _OVERHEAD_PATCHES)
         cube_to_target = keypoints[:, 1] - keypoints[:, 2]
         near = cube_to_target.square().sum(1) < self._arrival_radius**2
         seen = pictures if pictures.dtype == torch.uint8 else pictures.round().byte()
-        outputs: tuple[Tensor, ...] = (self.network(pictures, encoding), near & visible, visible, keypoints, seen)
+        q = self.network(pictures, None if self.guard else encoding)
+        outputs: tuple[Tensor, ...] = (q, near & visible, visible, keypoints, seen)
         if encoding.maps is not None:
             *logits, yaws = encoding.maps
             outputs += (encoding.logits, encoding.votes, yaws, *(each.sigmoid() for each in logits))
@@ -79,14 +95,18 @@ class Policy(BasePolicy):
     Args:
         network: It is copied.
         info: What it was made for, and how.
+        guard: The map encoder that ``info.guard`` speaks of. It is copied.
     """
 
-    def __init__(self, network: PixelNetwork, info: PolicyInfo) -> None:
+    def __init__(self, network: PixelNetwork, info: PolicyInfo, guard: MapEncoder | None = None) -> None:
         self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)
         self.info = info
         self._output_names = (*OUTPUT_NAMES, "keypoints", "picture")
-        if isinstance(self.network.encoder, MapEncoder):
-            self.network.encoder.hues = torch.from_numpy(hues_of(info.palette)[None])
+        self.guard = copy.deepcopy(guard)
+        self.network.look_for(info.palette)
+        if self.guard is not None:
+            self.guard.cpu().eval().requires_grad_(False).look_for(info.palette)
+        if self.maps_table:
             self._output_names += Sight._fields
         self._middle_share = 1.0
         self._warps: dict[tuple[int, int], nn.Module] = {}
@@ -108,12 +128,15 @@ class Policy(BasePolicy):
         info = PolicyInfo.parse(header, str(path))
         with torch.random.fork_rng(devices=[]):  # A new network draws its weights.
             network = PixelNetwork(info.task, info.network)
-        if _shapes(network.state_dict()) != _shapes(tensors):
+            guard = None if info.guard is None else MapEncoder(info.task, info.guard)
+        weights = _weights(network, guard)
+        if _shapes(weights) != _shapes(tensors):
             raise InputError(f"{path}: its weights do not fit the network that it describes")
         if not all(tensor.isfinite().all() for tensor in tensors.values()):
             raise InputError(f"{path}: some weights are NaN or infinite")
-        network.load_state_dict(tensors)
-        policy = cls(network, info)
+        for name, weight in weights.items():
+            weight.copy_(tensors[name])
+        policy = cls(network, info, guard)
         policy.path = path
         if geometry is not None:
             policy.check_geometry(geometry, str(path))
@@ -122,7 +145,7 @@ class Policy(BasePolicy):
     def save(self, path: Path, overwrite: bool = True) -> None:
         """Write it to ``path``, whole or not at all. Without ``overwrite``, a file that is there is an InputError."""
         header = self.info.model_dump(mode="json")
-        write_tensors(path, "policy", POLICY_VERSION, header, self.network.state_dict(), overwrite)
+        write_tensors(path, "policy", POLICY_VERSION, header, _weights(self.network, self.guard), overwrite)
 
     @property
     def tells_arrival(self) -> bool:
@@ -150,11 +173,15 @@ class Policy(BasePolicy):
 
     @property
     def maps_table(self) -> bool:
-        """Whether its decisions come with a sight, and it takes any palette."""
-        return isinstance(self.network.encoder, MapEncoder) and self.info.judges
+        """Whether its decisions come with a sight."""
+        return self.guard is not None or self.reads_descriptions
+
+    @property
+    def reads_descriptions(self) -> bool:
+        return self.guard is None and isinstance(self.network.encoder, MapEncoder) and self.info.judges
 
     def for_palette(self, palette: PaletteSettings) -> Policy:
-        if palette == self.palette or not self.maps_table:
+        if palette == self.palette or not self.reads_descriptions:
             super().for_palette(palette)
             return self
         return self._copy(self.info.model_copy(update={"palette": palette}), self._middle_share)
@@ -187,7 +214,9 @@ class Policy(BasePolicy):
         return decision
 
     def decide_batch(self, pictures: np.ndarray) -> list[Decision]:
-        graph = _Graph(self.network, self._warp(self._size_of(pictures)), self.info, len(self._output_names))
+        graph = _Graph(
+            self.network, self.guard, self._warp(self._size_of(pictures)), self.info, len(self._output_names)
+        )
         with torch.inference_mode():
             outputs = graph(as_tensor(pictures))
         return self._decisions(*(output.numpy() for output in outputs))
@@ -201,7 +230,8 @@ class Policy(BasePolicy):
     def keypoints(self, picture: np.ndarray) -> np.ndarray:
         """Where it sees the tool, the cube and the target in ``picture``, shape (3, 2), however unsure it is."""
         with torch.inference_mode():
-            return self.network.encoder(torch.from_numpy(self.aligned(picture[None]))).positions[0].numpy()
+            encoder = self.guard or self.network.encoder
+            return encoder(torch.from_numpy(self.aligned(picture[None]))).positions[0].numpy()
 
     def aligned(self, pictures: np.ndarray) -> np.ndarray:
         return warped(self._warp(self._size_of(pictures)), pictures)
@@ -220,7 +250,7 @@ class Policy(BasePolicy):
         return self._export(size or usual, OUTPUT_NAMES)
 
     def _copy(self, info: PolicyInfo, share: float) -> Policy:
-        policy = Policy(self.network, info)
+        policy = Policy(self.network, info, self.guard)
         policy.path = self.path
         policy._middle_share = share
         return policy
@@ -230,7 +260,7 @@ class Policy(BasePolicy):
 
         width, height = size
         example = np.zeros((1, height, width, 3), np.uint8)
-        graph = _Graph(self.network, self._warp(self._size_of(example)), self.info, len(names)).eval()
+        graph = _Graph(self.network, self.guard, self._warp(self._size_of(example)), self.info, len(names)).eval()
         axes = {name: {0: "n"} for name in (INPUT_NAME, *names)}
         if self.fitted:
             axes[INPUT_NAME].update({1: "height", 2: "width"})
@@ -263,6 +293,13 @@ class Policy(BasePolicy):
             else:
                 self._warps[size] = Warp(View.centred(*size, self._middle_share))
         return self._warps[size]
+
+
+def _weights(network: PixelNetwork, guard: MapEncoder | None) -> dict[str, Tensor]:
+    """By their names in a file. They share the networks' memory."""
+    if guard is None:
+        return network.state_dict()
+    return {**network.state_dict(), **guard.state_dict(prefix=_GUARD)}
 
 
 def _shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:

@@ -8,6 +8,7 @@ from typing import Callable
 import numpy as np
 
 from baxter_push.cell.camera_watch import check_light
+from baxter_push.errors import InputError
 from baxter_push.perception.clouds import Cloud, valid_cloud
 from baxter_push.rehearsal import depth_camera
 from baxter_push.rehearsal.joints import TICK
@@ -113,7 +114,10 @@ class OfflineCell:
         urdf: str | None = None,
         table: Plane | str = "the table's height has not been measured",
     ) -> None:
+        if world.room.condition != "none":
+            raise InputError("room.condition is staged only in the builtin and gazebo cells, not in a rehearsal")
         self._geometry = world.task
+        self._palette = world.palette
         self._settings = settings
         self._rng = np.random.default_rng([seed, _KINECT_STREAM])
         self._seed = seed
@@ -152,7 +156,7 @@ class OfflineCell:
         return self.tool
 
     def picture(self) -> np.ndarray:
-        self._webcam = self._webcam or Webcam(self._geometry, self._seed)
+        self._webcam = self._webcam or Webcam(self._geometry, self._seed, self._palette)
         earliest = max(self._fresh_after, self.link.now())
         stamp = np.ceil(earliest / FRAME_SECONDS) * FRAME_SECONDS
         self.wait(stamp - self.link.now())
@@ -166,4 +170,4 @@ class OfflineCell:
     def cloud(self) -> Cloud:
         self.wait(self._settings.kinect_latency)
         scenes = self.link.scenes_before(depth_camera.LATENCY)
-        return valid_cloud(*depth_camera.take_cloud(scenes, self._geometry, self._rng))
+        return valid_cloud(*depth_camera.take_cloud(scenes, self._geometry, self._rng, self._palette))

@@ -11,6 +11,7 @@ from baxter_push.sim.labs import lab_named
 from baxter_push.sim.renderer import Renderer
 from baxter_push.task import camera
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
+from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.scene import bodies_of
 
 SIZE = (640, 480)  # Pixels across and down.
@@ -42,9 +43,10 @@ class Webcam:
     Args:
         geometry: Gives the position and the aim that the camera was meant to have.
         seed: Draws its error in those, its lens and the room's light.
+        palette: The colours of the things on the table, where they are not the stand-in lab's.
     """
 
-    def __init__(self, geometry: Geometry, seed: int) -> None:
+    def __init__(self, geometry: Geometry, seed: int, palette: PaletteSettings | None = None) -> None:
         rng = np.random.default_rng([seed, _STREAM])
         self._rng = rng
         position = geometry.camera.position + rng.uniform(-_MISPLACED, _MISPLACED, 3)
@@ -53,7 +55,9 @@ class Webcam:
         matrix = camera.intrinsics(_FIELD_OF_VIEW, *SIZE)
         canvas = matrix.copy()
         canvas[:2, 2] = (PICTURE_SIZE * np.array(_TILES) - 1) / 2
-        self._tiles = _tiled(_room(geometry), camera.compose(canvas, rotation, position), position)
+        self._tiles = _tiled(
+            _room(geometry, palette or PaletteSettings()), camera.compose(canvas, rotation, position), position
+        )
         self._renderer = Renderer(geometry, textured=False)
         self._lens = _drawn_lens(matrix, canvas, rng)
         self._light = rng.uniform(*_ROOM_LIGHT) * rng.uniform(1 - _CAST, 1 + _CAST, 3)
@@ -104,13 +108,13 @@ def _drawn_lens(matrix: np.ndarray, canvas: np.ndarray, rng: np.random.Generator
     return cv2.convertMaps(sources.reshape(pixels.shape), None, cv2.CV_16SC2)
 
 
-def _room(geometry: Geometry) -> np.ndarray:
+def _room(geometry: Geometry, palette: PaletteSettings) -> np.ndarray:
     """The stand-in lab's colours, side light and clutter, which no training has seen."""
-    lab = lab_named("similar", geometry)
-    room = plain_appearance(geometry)
+    lab = lab_named("similar", geometry, palette)
+    room = plain_appearance(geometry, palette)
     room["table_colour"] = _WOOD
     room["object_colour"] = lab.object_colour
-    room["obstacle_colours"] = lab.obstacle_colour
+    room["obstacle_colours"][:, :: len(palette.obstacles)] = lab.obstacle_colour
     room["target_colour"] = lab.target_colour
     room["light"] = np.divide(lab.light, np.linalg.norm(lab.light))
     room["ambient"] = lab.ambient

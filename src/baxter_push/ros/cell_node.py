@@ -85,6 +85,8 @@ def _run() -> None:
         raise InputError(f"unknown cell '{kind}'; the cells are {', '.join(CELLS)}")
     if rospy.has_param("ready"):
         rospy.delete_param("ready")
+    if kind in _ROBOTS and config.room.condition != "none":
+        raise InputError(f"room.condition is staged only in the builtin and gazebo cells, not in {kind}")
     if kind in _ROBOTS:
         server, facts = _robot(kind, config)
     else:

@@ -131,7 +131,11 @@ def set_projection(appearances: np.ndarray, projection: np.ndarray) -> None:
 
 
 def draw_appearances(
-    count: int, geometry: Geometry, look: Randomisation, rng: np.random.Generator, palette: PaletteSettings | None = None
+    count: int,
+    geometry: Geometry,
+    look: Randomisation,
+    rng: np.random.Generator,
+    palette: PaletteSettings | None = None,
 ) -> np.ndarray:
     """Draw appearances. Each lies a random way from the plain one towards a wild one.
 

@@ -18,6 +18,7 @@ from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 from baxter_push.task.scene import Record, bodies_of, distractors_in, obstacles_in
 from baxter_push.task.shapes import place_fork
 
+FEWEST_PIXELS = 12  # Of the fork, the cube or the target, for it to count as shown.
 EDGE_WIDTH = 2.0  # Pixels over which a footprint falls from 1 to 0, so that its edge can be placed between two.
 _RED = (1.0, 0.0, 0.0)
 _GREEN = (0.0, 1.0, 0.0)

@@ -5,18 +5,21 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from baxter_push.learning.distillation import DistillationStage, Teacher
 from baxter_push.learning.encoder_labels import encoder_loss
+from baxter_push.learning.map_lessons import Labels
+from baxter_push.learning.map_loss import map_loss
 from baxter_push.policy.description import KEYPOINTS
 from baxter_push.policy.networks import PixelNetwork
-from baxter_push.sim.appearance import set_projection
+from baxter_push.sim.appearance import plain_appearance, set_projection
+from baxter_push.sim.masks import MaskPainter
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.sim_to_real.settings import Transfer
 from baxter_push.sim_to_real.view_fitting import aligned_projection
 from baxter_push.task import camera
+from baxter_push.task.scene import object_of
 
 _POSITION_DOUBT = 0.05  # Metres, one sigma: how well a fit finds the camera's position.
 _TABLE_ROWS = slice(32, -16)  # The part of an aligned picture that is mostly table.
@@ -33,6 +36,7 @@ class LabelledPictures(NamedTuple):
 
     pictures: np.ndarray  # (n, 128, 128, 3), warped to the simulator's view.
     descriptions: np.ndarray  # (n, DESCRIPTION_SIZE)
+    scenes: np.ndarray  # (n,)
 
 
 class AdaptationStage(DistillationStage):
@@ -64,6 +68,9 @@ class AdaptationStage(DistillationStage):
         self._camera_position = camera_position
         self._real = real
         self._real_batch = settings.real_batch
+        self._painter = MaskPainter(world.task)
+        self._as_fitted = plain_appearance(world.task)
+        set_projection(self._as_fitted, aligned_projection(camera_position, world.task))
         table_pixels = real.pictures[:, _TABLE_ROWS, _TABLE_COLUMNS].reshape(-1, 3)
         self._table_colour = np.median(table_pixels[::_TABLE_PIXEL_STRIDE], axis=0) / 255
 
@@ -89,10 +96,16 @@ class AdaptationStage(DistillationStage):
         balance = self.rng.uniform(*_CHANNEL_BALANCE, size=(count, 1, 1, 3))
         factors = (brightness * balance).astype(np.float32)
         pictures = (self.tensor(self._real.pictures[chosen]) * self.tensor(factors)).clamp(max=255)
+        encoder = self.student.encoder
         with self._optimiser.precision():
-            encoding = self.student.encoder(pictures)
+            encoding = encoder(pictures)
 
-        labels = self.tensor(self._real.descriptions[chosen])
-        shown = torch.ones((count, len(KEYPOINTS)), dtype=torch.bool, device=self.device)
+        descriptions = self._real.descriptions[chosen]
+        shown = np.ones((count, len(KEYPOINTS)), bool)
         weight = count / self._settings.optimiser.batch  # A real picture counts as much as a simulated one.
-        return weight * encoder_loss(self.student.encoder, encoding, labels, shown)
+        if encoding.maps is None:
+            return weight * encoder_loss(encoder, encoding, self.tensor(descriptions), self.tensor(shown))
+        scenes = self._real.scenes[chosen]
+        masks = self._painter.masks(scenes, np.repeat(self._as_fitted, count))
+        labels = Labels(descriptions, shown, object_of(scenes)["yaw"].copy(), masks)
+        return weight * map_loss(encoder, encoding, labels, hidden_is_known=False)

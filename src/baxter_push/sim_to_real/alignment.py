@@ -34,6 +34,7 @@ _NEAR_PROBES = np.hypot(*PROBES.T) < _NEAR_PROBE_RADIUS
 _PRACTICE_SCENES = {"obstacles": (2, 4), "distractors": 1, "distractor_share": 0.1}
 # Every kind of table and light, but only as much camera error as a fitted view leaves.
 _PRACTICE_RANDOMISATION = Randomisation(variety=1.0, camera_shift=0.012, camera_roll=1.5, camera_zoom=0.02)
+_MAP_PRACTICE = {"marks": 0.5, "strangers": 0.55}  # So that a map encoder does not forget them.
 _PRACTICE_RADIUS = 0.9  # Of the policy's arrival radius, so that practice goes on past the point where it stops.
 
 
@@ -75,6 +76,8 @@ def align(
     network.extractor.requires_grad_(True)
     practice = _practice_world(world, source)
     teacher = _teacher(source, practice, device)
+    if source.maps_table:
+        settings = settings.for_map_encoder()
     stage = AdaptationStage(network, teacher, practice, fitted.position, training, settings, seed)
     adapted, best, curve = _train(stage, held, geometry)
 
@@ -95,14 +98,16 @@ def align(
 
 
 def _labelled(pairs: Pairs, warp: Warp, geometry: Geometry) -> LabelledPictures:
-    return LabelledPictures(in_batches(partial(warped, warp), pairs.real), describe(pairs.scenes, geometry))
+    pictures = in_batches(partial(warped, warp), pairs.real)
+    return LabelledPictures(pictures, describe(pairs.scenes, geometry), pairs.scenes)
 
 
 def _practice_world(world: WorldSettings, source: Policy) -> WorldSettings:
+    look = _PRACTICE_RANDOMISATION.overlaid(_MAP_PRACTICE if source.maps_table else {})
     return world.overlaid(
         {
             "scenes": _PRACTICE_SCENES,
-            "look": _PRACTICE_RANDOMISATION.model_dump(),
+            "look": look.model_dump(),
             "rules": {"success_radius": _PRACTICE_RADIUS * source.info.arrival_radius},
         }
     )

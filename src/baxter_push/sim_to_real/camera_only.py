@@ -84,5 +84,5 @@ def _find_target(pictures: np.ndarray, scenes: np.ndarray, geometry: Geometry, p
     early[:, ~geometry.on_surface(pixel_places)] = 0
     centres = blob_centres(early, perception.colours["target"], perception.hue_tolerance, moving=False)
     if np.isnan(centres).any():
-        raise CellError("the target is not in view on the work-surface; leave it there, and check perception.colours")
+        raise CellError("the target is not in view on the work-surface; leave it there, and check the palette")
     return np.median(camera.transform(pixels_to_table, centres), axis=0)

@@ -14,7 +14,7 @@ from baxter_push.sim_to_real.pairs import Pairs
 from baxter_push.sim_to_real.recombination import Layers, draw_mixtures, mixed_scenes
 from baxter_push.sim_to_real.report import in_batches
 from baxter_push.sim_to_real.settings import Transfer
-from baxter_push.task.geometry import PICTURE_SIZE, Geometry
+from baxter_push.task.geometry import PICTURE_SIZE
 
 _MOST_MIXTURES_PER_PAIR = 25  # Each is labelled once, and may be drawn many times.
 _TWINS_COMPARED = 16
@@ -56,7 +56,7 @@ class Examples:
         self._mixtures = draw_mixtures(pairs, round(per_pair * len(pairs.scenes)), source.geometry, rng)
         if len(self._mixtures):
             self._layers = Layers(self.pictures, pairs.episodes)
-            twins = _twin_painter(pairs, source.geometry)
+            twins = _twin_painter(pairs, source)
             self._mixed_targets = in_batches(lambda mixtures: source.q_values(twins(mixtures)), self._mixtures)
 
     def draw(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,11 +75,11 @@ class Examples:
         return _shifted(pictures, self._settings.shift, self._rng), targets
 
 
-def _twin_painter(pairs: Pairs, geometry: Geometry) -> Callable[[np.ndarray], np.ndarray]:
+def _twin_painter(pairs: Pairs, source: Policy) -> Callable[[np.ndarray], np.ndarray]:
     """From mixtures to their simulated pictures. The built-in twin draws them anew; another's are cut and pasted."""
     assert pairs.sim is not None
-    renderer = Renderer(geometry, textured=False)
-    appearance = plain_appearance(geometry)
+    renderer = Renderer(source.geometry, textured=False)
+    appearance = plain_appearance(source.geometry, source.palette)
     drawn = renderer.render(pairs.scenes[:_TWINS_COMPARED], appearance)
     if np.abs(drawn.astype(int) - pairs.sim[:_TWINS_COMPARED]).mean() > _SAME_RENDERER:
         return Layers(pairs.sim, pairs.episodes).mixed

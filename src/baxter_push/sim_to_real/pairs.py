@@ -20,6 +20,7 @@ from baxter_push.sim.appearance import plain_appearance
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim_to_real.pair_names import Numbered, check_one_for_each, episode_folders, in_any_case, picture_files
 from baxter_push.task.geometry import Geometry
+from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.scene_files import parse_json, read_scenes, write_scenes
 
 MANIFEST_FILE = "manifest.json"
@@ -121,13 +122,16 @@ def read_episode_scenes(folder: Path, geometry: Geometry) -> list[np.ndarray]:
     return [read_scenes(in_any_case(episode, SCENES_FILE), geometry, _OVERLAP) for episode in episodes]
 
 
-def read_pairs(folder: Path, geometry: Geometry, with_sim: bool = True) -> Pairs:
+def read_pairs(
+    folder: Path, geometry: Geometry, with_sim: bool = True, palette: PaletteSettings | None = None
+) -> Pairs:
     """Read a whole pairs folder.
 
     Args:
         folder: The pairs folder.
         geometry: The one in use.
         with_sim: Whether to give the simulator's pictures. Those that the folder lacks are rendered.
+        palette: The colours of the simulated pictures that have to be drawn.
 
     Raises:
         InputError: If anything in it is missing, malformed or too large. The message names the file.
@@ -147,7 +151,9 @@ def read_pairs(folder: Path, geometry: Geometry, with_sim: bool = True) -> Pairs
     real, size = _read_real_pictures(paths)
     sim = None
     if with_sim:
-        sim = np.concatenate([_sim_pictures(*each, geometry) for each in zip(episodes, real_files, episode_scenes)])
+        sim = np.concatenate(
+            [_sim_pictures(*each, geometry, palette) for each in zip(episodes, real_files, episode_scenes)]
+        )
     return Pairs(
         real=real,
         scenes=np.concatenate(episode_scenes),
@@ -205,9 +211,11 @@ def _read_real_pictures(paths: list[Path]) -> tuple[np.ndarray, tuple[int, int]]
     return pictures, (width, height)
 
 
-def _sim_pictures(episode: Path, real: Numbered, scenes: np.ndarray, geometry: Geometry) -> np.ndarray:
+def _sim_pictures(
+    episode: Path, real: Numbered, scenes: np.ndarray, geometry: Geometry, palette: PaletteSettings | None
+) -> np.ndarray:
     """The episode's own, where it has them, and otherwise the built-in simulator's."""
-    pictures = Renderer(geometry, textured=False).render(scenes, plain_appearance(geometry))
+    pictures = Renderer(geometry, textured=False).render(scenes, plain_appearance(geometry, palette))
     lines = {numbers: line for line, numbers in enumerate(real)}
     for numbers, path in picture_files(in_any_case(episode, "sim")).items():
         if numbers not in lines:

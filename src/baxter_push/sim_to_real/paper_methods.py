@@ -32,6 +32,7 @@ def prepare(method: str, source: Policy) -> PixelNetwork:
     network = PixelNetwork(source.info.task, architecture)
     if method != "ldn":
         network.load_state_dict(source.network.state_dict(), strict=False)
+    network.look_for(source.palette)
     network.requires_grad_(False)
     network.encoder.unlabelled = True
     network.extractor.requires_grad_(True)

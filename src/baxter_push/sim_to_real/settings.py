@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from baxter_push.learning.settings import Distillation, OptimiserSettings
 from baxter_push.settings import Margin, Settings, Share
+
+# A map encoder has seen far more than a keypoint encoder, so it needs fewer and gentler steps.
+_MAP_ADAPTATION = {"updates": 400, "optimiser": {"rate": 3e-4, "matrix_rate": 0.001, "batch": 24}}
 
 
 class Collection(Settings):
@@ -24,7 +29,8 @@ class Transfer(Settings):
         default=Distillation(
             updates=2400, optimiser=OptimiserSettings(rate=1e-3, anneal=True, matrix_rate=0.003, batch=48)
         ),
-        description="align: simulated batches from the fitted camera",
+        description="align: simulated batches from the fitted camera. For a map encoder the defaults are 400 "
+        "updates, rates of 0.0003 and 0.001, and batches of 24",
     )
     real_batch: NonNegativeInt = Field(default=16, description="align: real pictures added to each of those batches")
     epochs: PositiveInt = Field(default=200, description="The paper's methods")
@@ -42,3 +48,19 @@ class Transfer(Settings):
         default=10.0, description="The paper's methods: of the errors between actions; 1 gives Eq. 17 as printed"
     )
     weight_decay: NonNegativeFloat = Field(default=1e-5, description="The paper's methods")
+
+    def for_map_encoder(self) -> Transfer:
+        """A copy in which each value of ``adaptation`` that is still the default is a map encoder's default."""
+        usual = Transfer().adaptation
+        changes = _unless_changed(_MAP_ADAPTATION, self.adaptation.model_dump(), usual.model_dump())
+        return self.overlaid({"adaptation": changes})
+
+
+def _unless_changed(wanted: dict[str, Any], given: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+    changes = {}
+    for key, value in wanted.items():
+        if isinstance(value, dict):
+            changes[key] = _unless_changed(value, given[key], usual[key])
+        elif given[key] == usual[key]:
+            changes[key] = value
+    return changes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,15 @@ from baxter_push.config import Config, as_config
 from baxter_push.errors import InputError
 from baxter_push.files import claim_new_file
 from baxter_push.learning.optimiser import choose_device
+from baxter_push.policy.map_encoder import MapEncoder
 from baxter_push.policy.policy import Policy
+from baxter_push.policy.view import Warp, warped
 from baxter_push.shipped import policy_file
 from baxter_push.sim_to_real import METHODS
 from baxter_push.sim_to_real.alignment import align
 from baxter_push.sim_to_real.pairs import Pairs, read_pairs
 from baxter_push.sim_to_real.paper_methods import transfer_as_in_paper
-from baxter_push.sim_to_real.report import Transferred
+from baxter_push.sim_to_real.report import Transferred, in_batches
 
 
 def transfer(
@@ -56,7 +59,7 @@ def transfer(
     command = shlex.join(["baxter-push", "transfer", "--pairs", folder.name, "--out", out.name, "--method", method])
     with torch.random.fork_rng(devices=range(torch.cuda.device_count())):  # Building a network draws from it.
         source = simulation_policy(source_path, config)
-        done = adapt(method, source, read_pairs(folder, config.task), config, command)
+        done = adapt(method, source, read_pairs(folder, config.task, palette=config.palette), config, command)
     done.policy.save(out, overwrite=False)
     return done.summary
 
@@ -74,7 +77,7 @@ def simulation_policy(path: Path | None, config: Config) -> Policy:
     policy = Policy.load(policy_file(path), config.task)
     if policy.info.view or not policy.info.judges:
         raise InputError(f"{path} has already been transferred; start from a policy made in simulation")
-    return policy
+    return policy.for_palette(config.palette)
 
 
 def adapt(method: str, source: Policy, pairs: Pairs, config: Config, command: str) -> Transferred:
@@ -91,13 +94,31 @@ def adapt(method: str, source: Policy, pairs: Pairs, config: Config, command: st
     started = time.monotonic()
     device = choose_device(config.device)
     if method == "align":
-        done = align(source, pairs, config.world, config.perception, config.transfer, config.seed, device)
+        done = align(source, pairs, config.world, config.finder, config.transfer, config.seed, device)
+    elif source.maps_table:
+        done = _as_in_paper_under_guard(method, source, pairs, config, device)
     else:
         done = transfer_as_in_paper(method, source, pairs, config.transfer, config.seed, device)
     summary: dict[str, Any] = {"method": method, "pairs": len(pairs.scenes), **done.summary}
     notes = {"lab": pairs.lab, "made_from": source.info.command, "transfer": summary}
     done.policy.info = done.policy.info.model_copy(update={"command": command, "notes": notes})
     return done._replace(summary={**summary, "seconds": time.monotonic() - started})
+
+
+def _as_in_paper_under_guard(
+    method: str, source: Policy, pairs: Pairs, config: Config, device: torch.device
+) -> Transferred:
+    """The paper's methods teach only Q-values, and spoil the maps. So an aligned copy of the encoder goes on mapping.
+
+    Both take the warped picture: the method's network chooses the pushes, and the agent checks them against the maps.
+    """
+    aligned = align(source, pairs, config.world, config.finder, config.transfer, config.seed, device).policy
+    view = aligned.info.view
+    assert view is not None and isinstance(aligned.network.encoder, MapEncoder)
+    warped_pairs = pairs._replace(real=in_batches(partial(warped, Warp(view)), pairs.real))
+    done = transfer_as_in_paper(method, source, warped_pairs, config.transfer, config.seed, device)
+    info = done.policy.info.model_copy(update={"view": view, "judges": True, "guard": source.info.network.channels})
+    return done._replace(policy=Policy(done.policy.network, info, aligned.network.encoder))
 
 
 def _check_method(method: str) -> None:

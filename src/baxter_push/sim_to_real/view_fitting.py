@@ -120,7 +120,7 @@ def _fit_plane(pixels: np.ndarray, places: np.ndarray) -> _PlaneFit:
     if found.sum() < max(_FEWEST_PICTURES, _LEAST_FOUND_SHARE * len(found)):
         raise InputError(
             f"the object's colour was found in only {found.sum()} of {len(found)} pictures; "
-            "they must be RGB, and perception.colours.object must be its colour"
+            "they must be RGB, and palette.object must be its colour"
         )
     least_variance = np.linalg.eigvalsh(np.cov(places[found].T))[0]
     if least_variance < _NARROWEST_SPREAD**2:

@@ -87,6 +87,10 @@ class Geometry(Settings):
             raise ValueError("the camera must not look straight down, where 'no roll' means nothing")
         return self
 
+    def looks_like(self, other: Geometry) -> bool:
+        """Whether the ``other`` gives the same pictures. It may have another step."""
+        return self == other.model_copy(update={"step": self.step})
+
     @property
     def moves(self) -> np.ndarray:
         """Each action's displacement in the fork's frame, shape (5, 2)."""

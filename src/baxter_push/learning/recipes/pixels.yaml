@@ -1,7 +1,10 @@
 # Our learner straight from pixels, with no teacher. It also learns from labels: sight_weight trains the encoder on the
 # simulator's true positions.
 extends: fast
-distillation: {updates: 0}
+network: {kind: keypoint}
+practice:
+  look: {marks: 0, strangers: 0}
+distillation: {from_shipped: false}
 dqn:
   observe: pixels
   steps: 200000

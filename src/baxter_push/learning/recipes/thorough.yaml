@@ -1,4 +1,4 @@
-# The shipped policy's recipe: the default, for longer and on harder scenes.
+# The shipped policy's recipe: the default, for longer, on harder scenes, and with an encoder from nothing.
 extends: fast
 practice:
   scenes: {obstacles: [2, 5], long_share: 0.06, round_share: 0.06, distractors: 1, distractor_share: 0.3}
@@ -7,7 +7,7 @@ dqn:
   steps: 4000000
   replay: 400000
   optimiser: {rate: 0.001, matrix_rate: 0.004}
-distillation: {updates: 20000}
+distillation: {from_shipped: false, updates: 20000}
 in_cell:
   practice:
     disturbances: {object: 0, obstacle: 0, target: 0}

@@ -151,7 +151,7 @@ def cubes(config: Config) -> Iterator[Row]:
     from baxter_push.perception.table import find_table
 
     def locate(cloud: Cloud) -> None:
-        find_cubes(cloud, find_table(cloud.points), config.task.cube, config.perception)
+        find_cubes(cloud, find_table(cloud.points), config.task.cube, config.finder)
 
     rng = np.random.default_rng(config.seed)
     lab = lab_named("similar", config.task)

@@ -24,6 +24,12 @@ _PAPER_DRIVERS = {"policy": "85%, under 60 actions", "search": "none", "straight
 _COUNTS = range(2, 7)
 _PAPER_RATES = (0.85, 0.78, 0.6)  # For the first counts, as near as its text tells.
 _PAPER_COUNTS = {2: "85%", 3: "under 80%", 4: "about 60%"}
+# The shipped encoder has seen more obstacles than two, so this run trains a small one of its own.
+_ONLY_TWO: dict[str, Any] = {
+    "network": {"kind": "keypoint"},
+    "practice": {"scenes": {"obstacles": (2, 2)}, "look": {"marks": 0, "strangers": 0}},
+    "distillation": {"optimiser": {"batch": 64}},
+}
 _DISTURBANCES: dict[str, dict[str, Any]] = {
     "object moved": {"disturbances": {"object": 1}},
     "obstacle moved": {"disturbances": {"obstacle": 1}},
@@ -91,7 +97,7 @@ def _obstacles_plot(groups: dict[str, Any]) -> dict[str, bytes]:
 
 def obstacles(study: Study) -> Findings:
     """Figure 6d: success with more obstacles than were trained with."""
-    only_two = Job("training with 2", train, study.config("fast", practice={"scenes": {"obstacles": (2, 2)}}))
+    only_two = Job("training with 2", train, study.config("fast", **_ONLY_TWO))
     (fast,) = study.runner.run([only_two])
     policies = {"policy": study.policy_file(), "trained with 2": fast.files, "paper recipe": study.paper_policy_file()}
     curves = [(name, kind) for name in policies for kind in ("solvable", "all")]

@@ -56,8 +56,8 @@ def _locate(config: Config, folder: Path, episodes: int, open_cell: Callable[...
     false = 0
     with open_cell("gazebo", config) as cell:
         operator = StandInOperator(cell, config.world, rng)
-        calibration = calibrate(cell, operator, config.world, config.perception, config.robot.table_origin)
-        reader = SceneReader(calibration, config.task, config.perception)
+        calibration = calibrate(cell, operator, config.world, config.finder, config.robot.table_origin)
+        reader = SceneReader(calibration, config.task, config.finder)
         for scene in scenes[:, None]:
             cell.set_scene(scene)
             cloud = calibration.corrected(cell.cloud())

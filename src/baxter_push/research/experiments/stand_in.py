@@ -51,9 +51,9 @@ def _collect(config: Config, folder: Path, pairs: int, open_cell: Callable[..., 
     rng = np.random.default_rng([config.seed, len(read_episode_scenes(out, config.task))])
     with open_cell("gazebo", config) as cell:
         operator = StandInOperator(cell, world, rng)
-        calibration = calibrate(cell, operator, world, config.perception, config.robot.table_origin)
+        calibration = calibrate(cell, operator, world, config.finder, config.robot.table_origin)
         rig = Rig(cell, operator, Twin(world, config.collection.clearance), calibration, lambda _: None, lambda _: None)
-        collector = Collector(rig, Policy.load(folder / POLICY_FILE), world, config.perception, config.collection)
+        collector = Collector(rig, Policy.load(folder / POLICY_FILE), world, config.finder, config.collection)
         while sum(map(len, episodes := read_episode_scenes(out, config.task))) < pairs:
             collector.collect(out, len(episodes) + 1, rng)
     return {}

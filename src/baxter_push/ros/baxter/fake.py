@@ -75,7 +75,8 @@ class FakeBaxter:
         self._endpoint_from = time.monotonic() + endpoint_delay
         self._running = True
         self._unheard: collections.deque[Command] = collections.deque()
-        self._webcam = Webcam(config.task, config.seed)
+        self._palette = config.palette
+        self._webcam = Webcam(config.task, config.seed, config.palette)
         self._kinect_rng = np.random.default_rng([config.seed, _KINECT_STREAM])
         self.robot = FakeRobot(config.world, config.robot, config.seed, urdf)
         self.lock = threading.Lock()
@@ -229,7 +230,9 @@ class FakeBaxter:
             taken = time.monotonic()
             wanted_since = min(wanted_since, taken) if self._clouds.get_num_connections() else np.inf
             if taken - wanted_since > depth_camera.WARM_UP:
-                points, colours = depth_camera.take_cloud(self._scenes(), self._geometry, self._kinect_rng)
+                points, colours = depth_camera.take_cloud(
+                    self._scenes(), self._geometry, self._kinect_rng, self._palette
+                )
                 time.sleep(max(0.0, taken + depth_camera.LATENCY - time.monotonic()))
                 self._clouds.publish(to_cloud(points, colours, header(rospy.Time.now(), KINECT_FRAME)))
 

@@ -95,7 +95,7 @@ class _Aligner:
 
         with cell.reserved(asked_at), AttendedService.if_caller_leaves(caller_left):
             cell.prepare_rehearsal(station.person.say)
-            return carried_pairs(cell, station.operator(0), config.world, config.perception, self._draw)
+            return carried_pairs(cell, station.operator(0), config.world, config.finder, self._draw)
 
 
 def align_camera(station: Station) -> None:

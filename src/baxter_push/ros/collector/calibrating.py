@@ -30,7 +30,7 @@ def calibrate_kinect(station: Station, path: Path | None = None) -> None:
     config = station.config
     path = path or path_param("calibration") or _usual_path(station)
     station.await_go("calibrate the Kinect")
-    found = calibrate(station.cell, station.operator(0), config.world, config.perception, station.table_origin)
+    found = calibrate(station.cell, station.operator(0), config.world, config.finder, station.table_origin)
     write_atomically(path, found.to_yaml())
     station.person.say(f"{found.report()}\nSaved in {path}")
 

@@ -58,7 +58,7 @@ def collect_pairs(station: Station) -> None:
         twin = _twin(config)
         calibration = current_calibration(station, folder)
         rig = Rig(station.cell, station.operator(1 + done), twin, calibration, station.person.say, show)
-        collector = Collector(rig, station.policy, config.world, config.perception, config.collection)
+        collector = Collector(rig, station.policy, config.world, config.finder, config.collection)
         if manifest is None:
             write_manifest(folder, config.task, station.lab)
         station.await_go("collect pairs")

@@ -167,7 +167,15 @@ class GazeboRoom:
             changed = scenes.copy()
             blocker = obstacles_of(changed[0])[:1]
             yaw = rng.uniform(-np.pi, np.pi)
-            blocker[0] = (*blocker[["x", "y"]].item(), yaw, thing.length / 2, thing.width / 2, 0, thing.height, thing.round)
+            blocker[0] = (
+                *blocker[["x", "y"]].item(),
+                yaw,
+                thing.length / 2,
+                thing.width / 2,
+                0,
+                thing.height,
+                thing.round,
+            )
             if tightest_gaps(changed, fork)[0] >= least_gap and solvable(changed, self._geometry)[0] >= was_solvable:
                 scenes[:] = changed
                 return str(name)
