@@ -16,7 +16,7 @@ from baxter_push.task.scene import BODY, Role, add_bodies, cube_body, new_scene,
 
 SURE = 0.7  # The probability from which a keypoint counts as seen.
 _JUMP = 0.015  # Metres. What is seen farther than this from its remembered place has been moved.
-_OFFSET_RATE = 0.5  # The share of the way that each estimate moves towards what a picture shows.
+_OFFSET_RATE = 0.3  # The share of the way that each estimate moves towards what a picture shows.
 _TARGET_RATE = 0.3
 _COVERED_TARGET_RATE = 0.1
 _COVERING = 0.07  # Metres from the target within which the cube or the fork covers some of it.

@@ -8,7 +8,7 @@ from typing import Sequence
 import cv2
 import numpy as np
 
-from baxter_push.policy.cropping import MAP_STRIDE, crop_to_surface, cube_plane_to_pixels
+from baxter_push.policy.cropping import cube_plane_to_pixels, map_crop
 from baxter_push.sim.appearance import plain_appearance
 from baxter_push.task import camera
 from baxter_push.task.geometry import Geometry
@@ -36,7 +36,7 @@ class Layout:
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = geometry
-        self.crop = crop_to_surface(geometry, MAP_STRIDE)
+        self.crop = map_crop(geometry)
         self.fork = bodies_of(*geometry.tool_parts.values())
         places = camera.transform(np.linalg.inv(cube_plane_to_pixels(geometry)), self.crop.patch_centres(1))
         self.places = places.reshape(*self.crop.shape, 2).astype(np.float32)

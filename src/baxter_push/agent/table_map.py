@@ -16,8 +16,8 @@ from baxter_push.task.shapes import gap, tool_gap
 
 OCCUPIED = 0.4  # The probability from which a pixel counts as a footprint.
 _HIDDEN = 0.5
-_RISE = 0.6  # The share of the way that memory moves towards a picture that shows more,
-_FALL = 0.4  # and towards one that shows less.
+_RISE = 0.25  # The share of the way that memory moves towards a picture that shows more,
+_FALL = 0.2  # and towards one that shows less.
 _FILL_STRIDE = 3  # Pixels between the points that fill a footprint.
 _KNOWN_CLEAR = 0.008  # Metres round the fork and the cube, where nothing can be hiding.
 _PUSHABLE = 0.5

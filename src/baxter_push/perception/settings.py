@@ -28,7 +28,7 @@ class Perception(Settings):
             "target": PALETTE.target,
             "distractor": PALETTE.distractor,
         },
-        description="Each role's RGB, from 0 to 1. Only the hue matters. A role that is left as it is takes the palette's colour",
+        description="Each role's RGB, from 0 to 1, where the Kinect sees another hue than the palette's",
     )
     hue_tolerance: float = Field(
         default=28.0,

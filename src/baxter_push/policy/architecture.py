@@ -13,7 +13,7 @@ class Architecture(Settings):
     kind: Literal["map", "keypoint", "paper", "strided"] = Field(
         default="keypoint",
         description="map finds whatever is on the table, in any colours; keypoint finds only the things that it was "
-        "trained on; paper and strided both have the paper's six convolutions and four pools, and strided trains sooner",
+        "trained on; paper and strided both have the paper's six convolutions and four pools, and strided is quicker",
     )
     channels: int = Field(default=32, ge=4, le=128, description="The width of the convolutions")
     hidden: int = Field(default=256, ge=8, le=1024, description="Units in each dense layer")

@@ -10,8 +10,11 @@ from baxter_push.task import camera
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 
 STRIDE = 4  # A patch's side, in pixels.
-MAP_STRIDE = 4 * STRIDE  # That of the map encoder's coarsest convolutions.
+# A crop is a whole number of its encoder's coarsest strides.
+_KEYPOINT_STRIDE = 2 * STRIDE
+_MAP_STRIDE = 4 * STRIDE
 _MARGIN = 0.035  # Metres of table round the work-surface.
+_MAP_MARGINS_Y = (-0.09, 0.01)
 
 
 class Crop(NamedTuple):
@@ -58,13 +61,26 @@ def cube_plane_to_pixels(geometry: Geometry) -> np.ndarray:
     return camera.plane_to_pixels(camera.projection_of(geometry.camera), geometry.cube / 2)
 
 
-def crop_to_surface(geometry: Geometry, multiple: int) -> Crop:
-    """The crop round the work-surface of ``geometry``, whose edges are at a ``multiple`` of pixels."""
-    plane_to_pixels = cube_plane_to_pixels(geometry)
-    xs = np.add(geometry.surface_x, (-_MARGIN, _MARGIN))
-    ys = np.add(geometry.surface_y, (-_MARGIN, _MARGIN))
-    corners = np.array([(x, y) for x in xs for y in ys])
-    pixels = camera.transform(plane_to_pixels, corners).clip(0, PICTURE_SIZE)
-    edges = np.concatenate([pixels.min(0), pixels.max(0)])
-    aligned_edges = np.round(edges / multiple).astype(int) * multiple
+def keypoint_crop(geometry: Geometry) -> Crop:
+    """The keypoint encoder's crop, round the work-surface of ``geometry``."""
+    edges = _bounds(geometry, (-_MARGIN, _MARGIN)).ravel()
+    aligned_edges = np.round(edges / _KEYPOINT_STRIDE).astype(int) * _KEYPOINT_STRIDE
     return Crop(*aligned_edges.tolist())
+
+
+def map_crop(geometry: Geometry) -> Crop:
+    """The map encoder's crop for ``geometry``. It leaves more room behind the near edge, where the fork starts."""
+    low, high = _bounds(geometry, _MAP_MARGINS_Y)
+    size = np.maximum(np.round((high - low) / _MAP_STRIDE), 1).astype(int) * _MAP_STRIDE
+    start = np.round((low + high - size) / 2 / STRIDE).astype(int) * STRIDE
+    start = start.clip(0, PICTURE_SIZE - size)
+    return Crop(*start.tolist(), *(start + size).tolist())
+
+
+def _bounds(geometry: Geometry, margins_y: tuple[float, float]) -> np.ndarray:
+    """The least and the greatest (column, row) of the work-surface and its margins."""
+    xs = np.add(geometry.surface_x, (-_MARGIN, _MARGIN))
+    ys = np.add(geometry.surface_y, margins_y)
+    corners = np.array([(x, y) for x in xs for y in ys])
+    pixels = camera.transform(cube_plane_to_pixels(geometry), corners).clip(0, PICTURE_SIZE)
+    return np.array([pixels.min(0), pixels.max(0)])

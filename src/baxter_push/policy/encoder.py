@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from baxter_push.policy.cropping import STRIDE, crop_to_surface, cube_plane_to_pixels
+from baxter_push.policy.cropping import STRIDE, Crop, cube_plane_to_pixels, keypoint_crop
 from baxter_push.policy.description import KEYPOINTS, POSITIONS, PROBES
 from baxter_push.policy.sight import FOCUS, VOTE_SHARPNESS
 from baxter_push.task import camera
@@ -18,7 +18,6 @@ from baxter_push.task.geometry import Geometry
 if TYPE_CHECKING:
     from baxter_push.policy.map_encoder import TableMaps
 
-_COARSE_STRIDE = 2 * STRIDE  # The same on the coarse map.
 
 # Levels of 0 to 255 become inputs of about -2 to 2.
 _LEVEL_SCALE = 1 / 64
@@ -71,10 +70,9 @@ class BaseEncoder(nn.Module):
 
     Args:
         geometry: The task's, whose camera says where on the table each patch is.
-        coarsest_stride: Of its convolutions, in pixels. The crop is a whole number of these.
+        crop: The part of each picture that it looks at.
 
     Attributes:
-        crop: The part of each picture that it looks at.
         patch_centres: Where each patch is at each keypoint's height, in metres, shape (keypoints, 2, patches).
         unlabelled: Set it to let the Q-values' loss move the keypoints, when nothing else will.
     """
@@ -83,7 +81,7 @@ class BaseEncoder(nn.Module):
     to_grid: Tensor
     probes: Tensor
 
-    def __init__(self, geometry: Geometry, coarsest_stride: int) -> None:
+    def __init__(self, geometry: Geometry, crop: Crop) -> None:
         super().__init__()
         self.nowhere = nn.Parameter(torch.zeros(len(KEYPOINTS), 1))
         self.unlabelled = False
@@ -92,7 +90,7 @@ class BaseEncoder(nn.Module):
         cube_plane = cube_plane_to_pixels(geometry)
         table_plane = camera.plane_to_pixels(projection, 0.0)
         keypoint_planes = [cube_plane, cube_plane, table_plane]  # The target is flat.
-        self.crop = crop_to_surface(geometry, coarsest_stride)
+        self.crop = crop
         patch_centres = camera.transform(np.linalg.inv(keypoint_planes), self.crop.patch_centres())
         to_grid = self.crop.pixels_to_grid() @ cube_plane
         self._register_constant("patch_centres", patch_centres.transpose(0, 2, 1))
@@ -137,7 +135,7 @@ class KeypointEncoder(BaseEncoder):
     """
 
     def __init__(self, geometry: Geometry, width: int) -> None:
-        super().__init__(geometry, _COARSE_STRIDE)
+        super().__init__(geometry, keypoint_crop(geometry))
         self.stem = nn.Conv2d(3, width, STRIDE, STRIDE)
         self.fine = nn.Conv2d(width, width, 3, padding=1)
         self.down = nn.Conv2d(width, width, 3, 2, padding=1)

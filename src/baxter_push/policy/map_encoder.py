@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from baxter_push.policy.cropping import MAP_STRIDE, STRIDE
+from baxter_push.policy.cropping import STRIDE, map_crop
 from baxter_push.policy.encoder import KEYPOINT_CHANNELS, BaseEncoder, Encoding
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.palette_settings import PaletteSettings
@@ -71,7 +71,7 @@ class MapEncoder(BaseEncoder):
     places: Tensor
 
     def __init__(self, geometry: Geometry, width: int) -> None:
-        super().__init__(geometry, MAP_STRIDE)
+        super().__init__(geometry, map_crop(geometry))
         middle = 2 * width
         deep = 3 * width
         last = width + width // 2

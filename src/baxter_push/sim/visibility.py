@@ -44,7 +44,7 @@ def check_view(world: WorldSettings) -> None:
             if shares[thing] < _LEAST_SHARE:
                 raise InputError(
                     f"task.camera cannot see the {_THINGS[thing]} {moment} in {1 - shares[thing]:.0%} of scenes: it is "
-                    "behind the arm, out of the picture or too small. `baxter-push config --view FILE.png` draws its view"
+                    "behind the arm, out of the picture or too small. `baxter-push config --view FILE.png` shows it"
                 )
 
 
