@@ -34,7 +34,7 @@ def test_it_waits_for_100_pictures_and_a_clear_one_renews_its_patience(agent, st
 def test_it_gives_up_when_the_arm_moves_and_the_picture_does_not(agent, start):
     picture, (x, y, heading) = start
     kinds = [agent.act(picture, (x, y + 0.01 * step, heading)).kind for step in range(3)]
-    assert kinds == ["push", "push", "give_up"]
+    assert kinds == ["push", "wait", "give_up"]
 
 
 def test_it_takes_pictures_as_users_slice_them(agent, start):

@@ -16,7 +16,7 @@ from baxter_push.agent.guard import Guard, on_surface
 from baxter_push.agent.layout import layout_of
 from baxter_push.agent.moves import Goal, Move, ToolPose
 from baxter_push.agent.obstacle_watch import ObstacleWatch
-from baxter_push.agent.table_watch import TableWatch
+from baxter_push.agent.table_watch import MOVING, TableWatch
 from baxter_push.errors import InputError
 from baxter_push.policy.decision import BasePolicy, Decision
 from baxter_push.policy.loading import load_policy
@@ -116,7 +116,7 @@ class Agent(BaseAgent):
         self._belief = Belief(layout)
         self._guard = Guard(layout)
         self._waits = 0
-        self._was_visited = False
+        self._visits: list[str] = []  # Why it has waited for the table since it last read a picture.
         self._has_pushed = False
         self._pushed_from: np.ndarray | None = None
 
@@ -179,7 +179,7 @@ class Agent(BaseAgent):
                 return self._wait(decision, f"{too_flat}, so {_CANNOT_SEE}", BLIND)
             visitor = self._visitor(decision, measured, seen)
             if visitor:
-                self._was_visited = True
+                self._visits.append(visitor)
                 return self._wait(decision, visitor, OBSTRUCTED, PATIENCE_WITH_PEOPLE)
         if measured is None:
             return None
@@ -214,12 +214,12 @@ class Agent(BaseAgent):
     def _from_belief(self, decision: Decision, sight: Sight, measured: np.ndarray | None) -> Move:
         assert decision.picture is not None
         belief = self._belief
-        afresh = self._was_visited
-        if not belief.update(sight, measured, afresh):
+        if not belief.update(sight, measured, afresh=bool(self._visits)):
             return self._wait(decision, _CANNOT_SEE, BLIND)
         assert belief.scene is not None
-        self._was_visited = False
-        if self._obstacles.has_moved_one(belief, decision.picture, afresh):
+        was_someone_there = self._visits not in ([], [MOVING])  # One change, straight after a push, may be its own doing.
+        self._visits = []
+        if self._obstacles.has_moved_one(belief, decision.picture, was_someone_there):
             return Move("give_up", reason="it has moved an obstacle", outcome=Outcome.COLLISION.label, q=decision.q)
         radius = self.policy.arrival_radius
         if belief.sees_cube and distance_to_goal(belief.scene)[0] < radius:

@@ -92,7 +92,7 @@ class Belief:
         self.sees_cube = sees_cube
         self._follow_target(target, fork_place)
         self._in_picture = new_scene(fork_place, body, self._target)
-        self.table.update(sight, afresh)
+        self.table.update(sight, self._in_picture, afresh)
         self._move_into_table_frame(self._in_picture)
         return True
 

@@ -15,7 +15,9 @@ from baxter_push.task.geometry import ACTION_COUNT, Geometry
 from baxter_push.task.scene import EMPTY, object_of, target_of, xy
 from baxter_push.task.shapes import FAR, gap, tool_gap
 
-_MARGIN = 0.001  # Metres. No push may bring anything nearer than this to an obstacle.
+_MARGIN = 0.002  # Metres. No push may bring anything nearer than this to an obstacle.
+_COMFORT = 0.0045  # Metres. A push that comes nearer than this loses value,
+_SQUEEZE_COST = 0.4  # up to this much, in units of Q, since a map blunts the corners of things.
 _NO_NEARER = 0.0002  # Metres. What is within the margin already may move, if it comes no nearer than this.
 _SUB_STEPS = 3  # Places along a push at which the gaps are measured.
 _IN_REACH = 0.1  # Metres from the tool point, or a body's centre, along each axis.
@@ -76,7 +78,7 @@ class Guard:
         """
         assert belief.scene is not None
         (tool,) = xy(belief.scene["tool"])
-        allowed = self.clear_pushes(belief)
+        allowed, gaps = self._try_pushes(belief)
         if may_be_mirrored:
             allowed = allowed & allowed[::-1]
         allowed &= on_surface(tool, self._layout.geometry)
@@ -92,7 +94,8 @@ class Guard:
                 allowed = leading
         self._visits[_place(tool)] += 1
         revisits = np.array([self._visits[_place(end)] for end in ends])
-        return int(np.where(allowed, values - _REVISIT_COST * revisits, -np.inf).argmax())
+        costs = _REVISIT_COST * revisits + _SQUEEZE_COST * (1 - gaps / _COMFORT).clip(0, 1)
+        return int(np.where(allowed, values - costs, -np.inf).argmax())
 
     def _ways(self, belief: Belief, radius: float, growth: float) -> Ways:
         assert belief.scene is not None
@@ -101,16 +104,21 @@ class Guard:
 
     def clear_pushes(self, belief: Belief) -> np.ndarray:
         """Which pushes keep the fork and the cubes off all that the ``belief`` calls occupied: flags, shape (5,)."""
+        clear, _ = self._try_pushes(belief)
+        return clear
+
+    def _try_pushes(self, belief: Belief) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each is clear, and the least gap on its way."""
         assert belief.scene is not None
         points = np.concatenate([belief.obstacles, belief.unseen])
         fork = self._layout.fork
         least = np.minimum(_MARGIN, gaps_to(points, belief.scene, fork) - _NO_NEARER)
         scenes = np.repeat(belief.scene, ACTION_COUNT)
-        clear = np.ones(ACTION_COUNT, bool)
+        gaps = np.full((ACTION_COUNT, 2), FAR)
         for _ in range(_SUB_STEPS):
             belief.pusher.push(scenes, self._moves / _SUB_STEPS, coast=False)
-            clear &= (gaps_to(points, scenes, fork) > least).all(axis=1)
-        return clear
+            gaps = np.minimum(gaps, gaps_to(points, scenes, fork))
+        return np.asarray((gaps > least).all(axis=1)), gaps.min(axis=1)
 
 
 def _place(position: np.ndarray) -> tuple[int, ...]:

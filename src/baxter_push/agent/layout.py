@@ -15,6 +15,7 @@ from baxter_push.task.geometry import Geometry
 from baxter_push.task.scene import bodies_of
 
 _WATCHED_HEIGHT = 0.1  # Metres. A pixel is watched if its ray passes lower than this over the work-surface.
+_RIM = np.ones((9, 9), np.uint8)
 _ARM_SLACK = 0.015  # Metres round each link of the arm.
 _ROUND_FORK = 0.06  # Metres from the tool point, within which the fork and the cube move.
 _ARM_PLACE_STEP = 0.005  # Metres. Nearer places of the tool share a mask.
@@ -31,6 +32,7 @@ class Layout:
         crop: The part of each picture. Every array here has its rows and columns.
         places: Each pixel's (x, y) at the height of a cube's centre, float32, shape (rows, columns, 2).
         watched: 1 for the pixels that could show something over the work-surface, and 0 for the others.
+        rim: Flags for the outermost few of those.
         fork: The tool's boxes, as an array of BODY in the fork's frame.
     """
 
@@ -46,6 +48,9 @@ class Layout:
         corners = [(x, y, z) for x in geometry.surface_x for y in geometry.surface_y for z in (0, _WATCHED_HEIGHT)]
         self.watched = np.zeros(self.crop.shape, np.uint8)
         cv2.fillConvexPoly(self.watched, cv2.convexHull(self._pixels(np.array(corners))), (1,))
+
+        inner = cv2.erode(self.watched, _RIM, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+        self.rim = self.watched > inner
 
         links = plain_appearance(geometry)["arm"][0]
         self._joints = np.vstack([(0, 0, geometry.cube / 2), geometry.hand_offset, geometry.hand_offset + links["end"]])

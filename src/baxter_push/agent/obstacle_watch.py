@@ -13,13 +13,13 @@ from baxter_push.task.scene import xy
 
 _NEAR = 0.012  # Metres from the fork or a cube, within which an obstacle could have been touched.
 _WITHIN = 0.1  # Metres from the tool point to the middle of such an obstacle.
-_LEAST_SHIFT = 0.004  # Metres. The encoder's own errors are smaller.
-_AREA_RATIOS = (0.75, 1.33)  # A footprint that has changed more is not the same one, moved.
+_LEAST_SHIFT = 0.0025  # Metres.
+_AREA_RATIOS = (0.65, 1.5)  # A footprint that has changed more is not the same one, moved.
 _FEWEST_PIXELS = 12
 _SEARCHED = np.ones((7, 7), np.uint8)  # Round a footprint: as far as one push takes it.
 _CLEAR_OF_FORK = 0.05  # Metres from the tool point, beyond which the fork and the cube change no pixel.
-_LEAST_CHANGE = 0.15  # Of a picture's mean level.
-_FEWEST_CHANGED_PIXELS = 5
+_COMPARED = np.ones((5, 5), np.uint8)  # Round a footprint, to take in its edges.
+_MOST_RESIDUAL = 0.7  # Of the difference between two pictures, what may be left once the shift is allowed for.
 
 
 class ObstacleWatch:
@@ -54,26 +54,33 @@ class ObstacleWatch:
         for label in range(1, count):
             footprint = labels == label
             searched = cv2.dilate(footprint.view(np.uint8), _SEARCHED).view(bool) & (footprint | (labels == 0))
-            if self._has_shifted(searched, belief.table.latest, fork) and self._has_changed(searched, cropped, fork):
+            shift = self._shift(searched, belief.table.latest, fork)
+            if shift is not None and self._picture_agrees(footprint, shift, cropped, fork):
                 return True
         return False
 
-    def _has_shifted(self, searched: np.ndarray, latest: np.ndarray, fork: np.ndarray) -> bool:
+    def _shift(self, searched: np.ndarray, latest: np.ndarray, fork: np.ndarray) -> np.ndarray | None:
+        """The columns and rows by which the maps say that a footprint has gone away from the fork, if it has."""
         assert self._before is not None
-        places = self._layout.places[searched]
         old = self._before[searched]
         new = latest[searched]
         least, most = _AREA_RATIOS
         if old.sum() < _FEWEST_PIXELS or not least < new.sum() / old.sum() < most:
-            return False
-        middle = old @ places / old.sum()
-        shift = new @ places / new.sum() - middle
-        is_away = shift @ (middle - fork) > 0
-        return bool(is_away and np.linalg.norm(middle - fork) < _WITHIN and np.linalg.norm(shift) > _LEAST_SHIFT)
+            return None
+        change = new / new.sum() - old / old.sum()
+        places = self._layout.places[searched]
+        from_fork = old @ places / old.sum() - fork
+        metres = change @ places
+        if metres @ from_fork < 0 or np.linalg.norm(from_fork) > _WITHIN or np.linalg.norm(metres) < _LEAST_SHIFT:
+            return None
+        return change @ np.argwhere(searched)[:, ::-1]
 
-    def _has_changed(self, searched: np.ndarray, picture: np.ndarray, fork: np.ndarray) -> bool:
-        """The encoder may change its mind about a thing that stands still. Its far side's pixels do not."""
-        distances = np.linalg.norm(self._layout.places[searched] - fork, axis=1)
-        changes = cv2.absdiff(picture, self._picture_before)[searched].max(axis=1)
-        changed = (changes > _LEAST_CHANGE * picture.mean()) & (distances > _CLEAR_OF_FORK)
-        return np.count_nonzero(changed) >= _FEWEST_CHANGED_PIXELS
+    def _picture_agrees(self, footprint: np.ndarray, shift: np.ndarray, picture: np.ndarray, fork: np.ndarray) -> bool:
+        """The encoder may change its mind about a thing that stands still, as when a shadow crosses it."""
+        compared = cv2.dilate(footprint.view(np.uint8), _COMPARED).view(bool)
+        compared &= np.linalg.norm(self._layout.places - fork, axis=2) > _CLEAR_OF_FORK
+        rows, columns = footprint.shape
+        shifted = cv2.warpAffine(self._picture_before, np.column_stack([np.eye(2), shift]), (columns, rows))
+        if_still = cv2.absdiff(picture, self._picture_before)[compared].sum()
+        if_moved = cv2.absdiff(picture, shifted)[compared].sum()
+        return bool(if_moved < _MOST_RESIDUAL * if_still)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from baxter_push.agent.layout import Layout
-from baxter_push.compiled import inline_kernel, kernel
+from baxter_push.compiled import kernel
 from baxter_push.policy.cropping import STRIDE
 from baxter_push.policy.sight import Sight
 from baxter_push.task.scene import BODY, MAX_DISTRACTORS, Record, cube_body, object_in
@@ -19,7 +19,7 @@ _HIDDEN = 0.5
 _RISE = 0.25  # The share of the way that memory moves towards a picture that shows more,
 _FALL = 0.2  # and towards one that shows less.
 _FILL_STRIDE = 3  # Pixels between the points that fill a footprint.
-_KNOWN_CLEAR = 0.008  # Metres round the fork and the cube, where nothing can be hiding.
+_KNOWN_CLEAR = 0.006  # Metres round the fork and the cube, where nothing can be hiding.
 _PUSHABLE = 0.5
 _DISTRACTOR_AREAS = (0.6, 1.5)  # Of a cube's footprint.
 _AROUND = np.ones((3, 3), np.uint8)
@@ -45,15 +45,17 @@ class TableMap:
         self._unseen = np.ones(layout.crop.shape, np.float32)
         self.distractors = np.zeros(0, BODY)
 
-    def update(self, sight: Sight, afresh: bool) -> None:
+    def update(self, sight: Sight, scene: np.ndarray, afresh: bool) -> None:
         """Believe what is seen, and keep what is hidden.
 
         Args:
             sight: Of a picture with nothing over the table but the arm.
+            scene: Where that picture has the fork and the cube, shape (1,).
             afresh: Whether someone may have moved things since the last one.
         """
         standing = self._without_distractors(sight)
         _remember(standing, sight.hidden, afresh, self.remembered, self.latest, self._unseen)
+        _clear_round(scene, self._layout.fork, self._layout.places, self._unseen)
 
     def obstacles(self, scene: np.ndarray) -> np.ndarray:
         """Points, as round BODY of no size, that outline and fill the footprints.
@@ -61,11 +63,11 @@ class TableMap:
         Args:
             scene: Shape (1,). No point is put inside its fork or its cube.
         """
-        return _points(self.remembered, OCCUPIED, self._layout.places, scene, self._layout.fork, 0.0)
+        return _points(self.remembered, OCCUPIED, self._layout.places, scene, self._layout.fork)
 
     def unseen(self, scene: np.ndarray) -> np.ndarray:
-        """The same for what has never been seen, leaving some room round the fork and the cube of ``scene``."""
-        return _points(self._unseen, _HIDDEN, self._layout.places, scene, self._layout.fork, _KNOWN_CLEAR)
+        """The same as ``obstacles``, with the same ``scene``, for what has never been seen."""
+        return _points(self._unseen, _HIDDEN, self._layout.places, scene, self._layout.fork)
 
     def _without_distractors(self, sight: Sight) -> np.ndarray:
         """Note each footprint that has a distractor's colour and a cube's size, and return the map without them."""
@@ -117,9 +119,19 @@ def _remember(
 
 
 @kernel
-def _points(
-    values: np.ndarray, level: float, places: np.ndarray, scenes: np.ndarray, fork: np.ndarray, room: float
-) -> np.ndarray:
+def _clear_round(scenes: np.ndarray, fork: np.ndarray, places: np.ndarray, unseen: np.ndarray) -> None:
+    rows, columns = unseen.shape
+    point = np.empty(1, BODY)[0]
+    for row in range(rows):
+        for column in range(columns):
+            x = places[row, column, 0]
+            y = places[row, column, 1]
+            if unseen[row, column] and not _put(point, x, y, scenes[0], fork, _KNOWN_CLEAR):
+                unseen[row, column] = 0
+
+
+@kernel
+def _points(values: np.ndarray, level: float, places: np.ndarray, scenes: np.ndarray, fork: np.ndarray) -> np.ndarray:
     """Where ``values`` cross ``level`` between two neighbouring pixels, and some of the pixels that are above it."""
     rows, columns = values.shape
     above = 0
@@ -135,19 +147,19 @@ def _points(
             x = places[row, column, 0]
             y = places[row, column, 1]
             if row % _FILL_STRIDE == 0 and column % _FILL_STRIDE == 0:
-                count += _put(points[count], x, y, scenes[0], fork, room)
+                count += _put(points[count], x, y, scenes[0], fork, 0.0)
             for other_row, other_column in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
                 if 0 <= other_row < rows and 0 <= other_column < columns and values[other_row, other_column] <= level:
                     share = (here - level) / (here - values[other_row, other_column])
                     edge_x = x + share * (places[other_row, other_column, 0] - x)
                     edge_y = y + share * (places[other_row, other_column, 1] - y)
-                    count += _put(points[count], edge_x, edge_y, scenes[0], fork, room)
+                    count += _put(points[count], edge_x, edge_y, scenes[0], fork, 0.0)
     return points[:count]
 
 
-@inline_kernel
+@kernel
 def _put(point: Record, x: float, y: float, scene: Record, fork: np.ndarray, room: float) -> int:
-    """Fill in a point, and return 1 if it is to be kept, or else 0."""
+    """Fill in a point, and return 1 if it is over ``room`` metres from the fork and the cube, or else 0."""
     point.x = x
     point.y = y
     point.yaw = 0

@@ -22,8 +22,11 @@ _SHADOW_TINT = 1.2  # The most that those ratios differ between red, green and b
 # Squares, in pixels, that a change must fill. The edges of the arm and of its shadow leave thinner strips.
 _SPECK = np.ones((2, 2), np.uint8)
 _SMALL = np.ones((3, 3), np.uint8)
+_PALM = np.ones((5, 5), np.uint8)
 _WIDE = np.ones((7, 7), np.uint8)
-_LARGE_AREA = 130  # Pixels that are left of one patch of change, once that square has eroded it. A mug leaves fewer.
+# Pixels that are left of one patch of change, once that last square has eroded it.
+_REACHING_AREA = 50  # If it comes in from the side.
+_LARGE_AREA = 300  # Anywhere. A mug leaves fewer.
 
 _LIKELY = 0.5
 _FEWEST_OVERHEAD_PATCHES = 3
@@ -78,7 +81,7 @@ class TableWatch:
         patches = 0 if overhead is None else _overhead_patches(overhead, novel)
         if patches >= (_MOST_FIXTURE_PATCHES if is_settled else _FEWEST_OVERHEAD_PATCHES):
             return OVERHEAD
-        if self._accepted is not None and not is_settled and _has_large_patch(novel):
+        if self._accepted is not None and not is_settled and _has_large_patch(novel, self._layout.rim):
             return OVERHEAD
         return MOVING if is_moving else ""
 
@@ -130,12 +133,14 @@ def _is_more_than_shadow(changes: np.ndarray, before: _Look, after: _Look) -> bo
     return _fills(unlike_shadow, _SMALL) or _fills(changes, _WIDE)
 
 
-def _has_large_patch(changes: np.ndarray) -> bool:
+def _has_large_patch(changes: np.ndarray, rim: np.ndarray) -> bool:
     core = _eroded(changes, _WIDE)
-    if cv2.countNonZero(core) < _LARGE_AREA:
+    if cv2.countNonZero(core) < _REACHING_AREA:
         return False
-    _, _, statistics, _ = cv2.connectedComponentsWithStats(core)
-    return bool(statistics[1:, cv2.CC_STAT_AREA].max() >= _LARGE_AREA)
+    _, labels, statistics, _ = cv2.connectedComponentsWithStats(core)
+    areas = statistics[:, cv2.CC_STAT_AREA]
+    areas[0] = 0  # The background.
+    return bool(areas.max() >= _LARGE_AREA or areas[labels[rim]].max(initial=0) >= _REACHING_AREA)
 
 
 def _overhead_patches(overhead: np.ndarray, novel: np.ndarray) -> int:
@@ -144,5 +149,5 @@ def _overhead_patches(overhead: np.ndarray, novel: np.ndarray) -> int:
     if not flagged.any():
         return 0
     rows, columns = overhead.shape
-    is_novel = novel.reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
+    is_novel = _eroded(novel, _PALM).reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
     return int(np.count_nonzero(flagged & is_novel))

@@ -20,7 +20,11 @@ dqn:
   target_rate: 0.03
   optimiser: {rate: 0.002, anneal: true, batch: 512}
   exploration: {episodes: [200, 3000], floor: 0.15, skew: 2.0, gain: 0.004}  # A gentle field: some collisions teach.
-distillation: {from_shipped: true, updates: 0, updates_if_new: 4000, optimiser: {batch: 32}}
+distillation:
+  from_shipped: true
+  updates: 0
+  updates_if_new: 4000
+  optimiser: {rate: 0.003, anneal: true, matrix_rate: 0.01, batch: 32}
 in_cell:  # Through a cell's camera there is no state to learn from first, and every step is slow.
   practice:  # A cell draws its own pictures and makes its own moves.
     physics: {move_noise: 0}
