@@ -11,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from baxter_push.config import load_config
 from baxter_push.errors import InputError
+from baxter_push.learning.checkpoints import load_checkpoint, save_checkpoint
 from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.settings import Curation, OptimiserSettings
@@ -130,3 +131,32 @@ def test_the_default_recipe_learns():
         while stage.done < stage.total:
             recipe.advance(stage)
         assert recipe.validate(stage) > least
+
+
+def test_the_default_run_reuses_the_shipped_encoder_and_says_so(tmp_path, shipped, capsys):
+    usual_network = [change for change in TINY_TRAINING if not change.startswith("network")]
+    train(load_config(None, usual_network, "fast"), tmp_path)
+    made = Policy.load(tmp_path / "policy.safetensors")
+    torch.testing.assert_close(made.network.encoder.state_dict(), shipped.network.encoder.state_dict(), rtol=0, atol=0)
+    assert made.maps_table and "shipped" in capsys.readouterr().err and (tmp_path / "view.png").exists()
+    assert "shipped" in json.loads((tmp_path / "score.json").read_text())["encoder_from"]
+
+
+@pytest.mark.parametrize(
+    ("change", "from_shipped"),
+    [("task.camera.field_of_view=40", True), ("distillation.from_shipped=false", False), ("network.channels=16", False)],
+)
+def test_an_encoder_that_is_not_ready_is_trained(change, from_shipped):
+    recipe = Recipe(load_config(None, [change], "fast"))
+    assert (recipe.stages[-1].total, recipe.starts_from_shipped_encoder) == (4000, from_shipped)
+
+
+def test_a_run_begun_with_the_keypoint_recipe_resumes_under_the_same_command(tmp_path):
+    train(tiny("fast", "network.kind=keypoint", "distillation.from_shipped=false"), tmp_path, stop_after=1)
+    state = load_checkpoint(tmp_path / "checkpoint.safetensors")
+    saved = json.loads(state["settings"])
+    del saved["distillation"]["from_shipped"], saved["distillation"]["updates_if_new"]
+    del saved["practice"]["look"]["marks"], saved["practice"]["look"]["strangers"]
+    save_checkpoint(tmp_path / "checkpoint.safetensors", {**state, "settings": json.dumps(saved)})
+    train(tiny(), tmp_path)
+    assert Policy.load(tmp_path / "policy.safetensors").info.network.kind == "keypoint"

@@ -9,8 +9,9 @@ import onnxruntime
 import pytest
 import torch
 from PIL import Image
-from samples import MOVED_CAMERA, seen_from, write_pairs
+from samples import MOVED_CAMERA, scene, seen_from, write_pairs
 
+from baxter_push import Agent
 from baxter_push.envs.rollout import play
 from baxter_push.errors import InputError
 from baxter_push.evaluation.scenes import scoring_scenes
@@ -141,8 +142,8 @@ def test_an_adaptation_that_does_harm_is_not_kept(pairs, shipped, config):
     ("method", "changed"),
     [("afe", {"eye"}), ("aaf", {"eye", "adapter"}), ("finetune", {"eye", "head"}), ("ldn", {"eye", "head"})],
 )
-def test_the_papers_methods_adapt_their_own_layers_and_lower_the_loss(pairs, shipped, config, method, changed):
-    done = adapt(method, shipped, pairs, config.overlaid({"transfer": {"epochs": 5}}), "test")
+def test_the_papers_methods_adapt_their_own_layers_and_lower_the_loss(pairs, shipped, brief, method, changed):
+    done = adapt(method, shipped, pairs, brief.overlaid({"transfer": {"epochs": 5}}), "test")
     before = shipped.network.state_dict()
     after = done.policy.network.state_dict()
     assert {
@@ -162,6 +163,15 @@ def test_equation_17_by_hand():
 def brief(config):
     adaptation = {"updates": 2, "optimiser": {"batch": 4}}
     return config.overlaid({"transfer": {"epochs": 1, "adaptation": adaptation}})
+
+
+@pytest.mark.parametrize("method", ["align", "afe", "aaf", "finetune", "ldn"])
+def test_whatever_the_method_the_agent_still_maps_the_table(original, brief, tmp_path, method):
+    transfer(original, tmp_path / "real.safetensors", brief, method=method)
+    agent = Agent.load(tmp_path / "real.safetensors")
+    walled_in = scene(obstacles=[[x, 0.25, 0] for x in (-0.135, -0.045, 0.045, 0.135)])
+    (picture,) = seen_from(MOVED_CAMERA, walled_in)
+    assert agent.tells_arrival and [agent.act(picture, (0, 0.03, 0)).outcome for _ in "12"] == ["unreachable"] * 2
 
 
 def global_state():

@@ -12,7 +12,7 @@ from baxter_push.policy.description import describe
 from baxter_push.policy.sight import CUBE, TARGET, TOOL, Found, Sight
 from baxter_push.sim.physics import Pusher
 from baxter_push.sim.settings import Physics
-from baxter_push.task.scene import BODY, Role, add_bodies, cube_body, new_scene, object_of, xy
+from baxter_push.task.scene import BODY, Role, add_bodies, cube_body, new_scene, object_of, place, target_of, xy
 
 SURE = 0.7  # The probability from which a keypoint counts as seen.
 _JUMP = 0.015  # Metres. What is seen farther than this from its remembered place has been moved.
@@ -91,7 +91,11 @@ class Belief:
         self._unseen_pictures = 0 if sees_cube and sees_fork else self._unseen_pictures + 1
         self.sees_cube = sees_cube
         self._follow_target(target, fork_place)
-        self._in_picture = new_scene(fork_place, body, self._target)
+        scene = new_scene(fork_place, body, self._target) if earlier is None else earlier
+        scene["tool"] = (*fork_place, 0.0)
+        object_of(scene)[0] = body
+        place(target_of(scene), self._target)
+        self._in_picture = scene
         self.table.update(sight, self._in_picture, afresh)
         self._move_into_table_frame(self._in_picture)
         return True

@@ -16,10 +16,10 @@ from baxter_push.task.scene import bodies_of
 
 _WATCHED_HEIGHT = 0.1  # Metres. A pixel is watched if its ray passes lower than this over the work-surface.
 _RIM = np.ones((9, 9), np.uint8)
-_ARM_SLACK = 0.015  # Metres round each link of the arm.
+_ARM_SLACK = 0.018  # Metres round each link of the arm.
 _ROUND_FORK = 0.06  # Metres from the tool point, within which the fork and the cube move.
-_ARM_PLACE_STEP = 0.005  # Metres. Nearer places of the tool share a mask.
-_KEPT_MASKS = 1024
+_ARM_PLACE_STEP = 0.01  # Metres. Nearer places of the tool share a mask.
+_KEPT_MASKS = 2048
 
 
 class Layout:

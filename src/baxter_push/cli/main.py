@@ -18,6 +18,7 @@ _COMMANDS = [
     rehearsal.rehearse,
     research.bench,
     research.experiment,
+    research.photograph,
     research.play,
     scoring.demo,
     scoring.evaluate,

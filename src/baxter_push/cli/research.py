@@ -99,3 +99,28 @@ def play(episodes: int, **given: Any) -> None:
     from baxter_push.research.keyboard import drive_by_hand
 
     click.echo(drive_by_hand(scoring_scenes(episodes, config.world, config.seed), config.world, config.seed) or "")
+
+
+@click.command()
+@click.option("--depth", type=options.FILE, required=True, help="A 16-bit depth picture in millimetres.")
+@click.option("--colour", type=options.FILE, required=True, help="The photograph that is aligned with it.")
+@click.option("--intrinsics", type=float, nargs=4, required=True, metavar="FX FY CX CY", help="In pixels.")
+@click.option("--region", type=int, nargs=4, required=True, metavar="LEFT TOP RIGHT BOTTOM", help="The table's pixels.")
+@options.policy
+def photograph(
+    depth: Path,
+    colour: Path,
+    intrinsics: tuple[float, float, float, float],
+    region: tuple[int, int, int, int],
+    policy: Path | None,
+) -> None:
+    """Count the blocks in a real photograph that the encoder marks, and the bare places that it marks too."""
+    from baxter_push.perception.cloud_files import read_depth
+    from baxter_push.pictures import read_picture
+    from baxter_push.policy.policy import Policy
+    from baxter_push.research.photographs import count_marks
+
+    cloud = read_depth(depth, colour, intrinsics)
+    marks = count_marks(Policy.load(policy_file(policy)), cloud, read_picture(colour), intrinsics, region)
+    click.echo(f"marked {marks.marked_blocks} of {marks.blocks} blocks")
+    click.echo(f"marked {marks.marked_bare_places} of {marks.bare_places} bare places")

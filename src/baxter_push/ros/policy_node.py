@@ -165,7 +165,7 @@ def _run() -> None:
     policy = policy.for_rules(config.rules).for_palette(config.palette)
     cell = CellClient(space, config.task)
     if cell.simulated:
-        policy.decide(cell.picture())  # The first decision is slow.
+        Agent(policy).act(cell.picture(), (*cell.refresh().tolist(), 0.0))  # The first decision is slow.
     else:
         policy = policy.for_camera(config.robot.camera_field_of_view)
     PolicyNode(cell, Agent(policy), config, _recorder(cell, space))

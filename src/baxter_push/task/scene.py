@@ -81,7 +81,11 @@ def xy(records: Record) -> np.ndarray:
     Returns:
         A copy, shape (..., 2).
     """
-    return np.stack([records["x"], records["y"]], axis=-1)
+    x = records["x"]
+    positions = np.empty((*x.shape, 2), x.dtype)  # Several times quicker than np.stack.
+    positions[..., 0] = x
+    positions[..., 1] = records["y"]
+    return positions
 
 
 def place(records: Record, positions: ArrayLike) -> None:
@@ -92,7 +96,8 @@ def place(records: Record, positions: ArrayLike) -> None:
         positions: Shape (..., 2), or one position for all.
     """
     positions = np.asarray(positions)
-    records["x"], records["y"] = np.moveaxis(positions, -1, 0)
+    records["x"] = positions[..., 0]
+    records["y"] = positions[..., 1]
 
 
 def turned(vectors: ArrayLike, angles: ArrayLike) -> np.ndarray:

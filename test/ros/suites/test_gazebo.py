@@ -1,5 +1,6 @@
 """Real Gazebo."""
 
+import csv
 import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -111,6 +112,25 @@ class TestOneLaunch:
         assert (result["episodes"], result["success_rate"]) == (2, 1)
         assert cell.ground_truth().scenes == before
         assert set(psutil.Process().children(recursive=True)) <= set(ours)
+
+
+@pytest.mark.parametrize(
+    ("changes", "least_waits"),
+    [
+        ("room.condition=strangers palette.object=yellow palette.obstacles=[black,white]", 0),
+        ("room.condition=hand", 10),
+        ("room.condition=hidden", 38),
+        ("room.condition=marked", 0),
+    ],
+)
+def test_the_agent_finishes_in_a_real_room(tmp_path, changes, least_waits):
+    settings = [f"--set={change}" for change in changes.split()]
+    command = ["baxter-push", "eval", "--cell", "gazebo", "--scenes", "obstacles-2", "--episodes", "3"]
+    subprocess.run([*command, "--out", tmp_path, *settings], check=True, capture_output=True)
+    with (tmp_path / "episodes.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [row["outcome"] for row in rows] == ["success"] * 3
+    assert min(int(row["waits"]) for row in rows) >= least_waits
 
 
 def test_killing_gazebo_answers_the_caller_and_leaves_a_bag_and_no_process(tmp_path):
