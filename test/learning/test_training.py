@@ -144,7 +144,11 @@ def test_the_default_run_reuses_the_shipped_encoder_and_says_so(tmp_path, shippe
 
 @pytest.mark.parametrize(
     ("change", "from_shipped"),
-    [("task.camera.field_of_view=40", True), ("distillation.from_shipped=false", False), ("network.channels=16", False)],
+    [
+        ("task.camera.field_of_view=40", True),
+        ("distillation.from_shipped=false", False),
+        ("network.channels=16", False),
+    ],
 )
 def test_an_encoder_that_is_not_ready_is_trained(change, from_shipped):
     recipe = Recipe(load_config(None, [change], "fast"))

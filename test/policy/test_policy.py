@@ -97,7 +97,7 @@ def test_bad_files_are_refused(shipped, tmp_path):
     makers = {
         "cut short": lambda: path.write_bytes(SHIPPED.read_bytes()[:-100]),
         "not a baxter_push policy": lambda: torch.save(weights, path),
-        "format version is 2": lambda: write_tensors(path, "policy", 2, header, weights),
+        "format version is 3": lambda: write_tensors(path, "policy", 3, header, weights),
         "found a checkpoint": lambda: write_tensors(path, "checkpoint", 1, header, weights),
         "do not fit": lambda: write_tensors(path, "policy", 1, header, {}),
         "NaN": lambda: write_tensors(path, "policy", 1, header, {k: v * np.nan for k, v in weights.items()}),

@@ -217,7 +217,10 @@ class Agent(BaseAgent):
         if not belief.update(sight, measured, afresh=bool(self._visits)):
             return self._wait(decision, _CANNOT_SEE, BLIND)
         assert belief.scene is not None
-        was_someone_there = self._visits not in ([], [MOVING])  # One change, straight after a push, may be its own doing.
+        was_someone_there = self._visits not in (
+            [],
+            [MOVING],
+        )  # One change, straight after a push, may be its own doing.
         self._visits = []
         if self._obstacles.has_moved_one(belief, decision.picture, was_someone_there):
             return Move("give_up", reason="it has moved an obstacle", outcome=Outcome.COLLISION.label, q=decision.q)

@@ -28,9 +28,9 @@ _WIDE = np.ones((7, 7), np.uint8)
 _REACHING_AREA = 50  # If it comes in from the side.
 _LARGE_AREA = 300  # Anywhere. A mug leaves fewer.
 
-_LIKELY = 0.5
-_FEWEST_OVERHEAD_PATCHES = 3
-_MOST_FIXTURE_PATCHES = 14  # Anything larger is waited for, however still it is.
+# The probability, and the number of patches, from which the encoder is believed that something is overhead:
+_SUSPECTED = (0.4, 3)  # at first,
+_CERTAIN = (0.95, 14)  # and once nothing has moved for a long time, as with a shadow that it has mistaken.
 _STILL_PICTURES = 60  # After these, what has not moved at all is taken to be part of the room.
 
 
@@ -78,8 +78,8 @@ class TableWatch:
         self._still_pictures = 0 if is_moving else self._still_pictures + 1
         is_settled = self._still_pictures > _STILL_PICTURES
 
-        patches = 0 if overhead is None else _overhead_patches(overhead, novel)
-        if patches >= (_MOST_FIXTURE_PATCHES if is_settled else _FEWEST_OVERHEAD_PATCHES):
+        probability, fewest = _CERTAIN if is_settled else _SUSPECTED
+        if overhead is not None and _novel_patches(overhead > probability, novel) >= fewest:
             return OVERHEAD
         if self._accepted is not None and not is_settled and _has_large_patch(novel, self._layout.rim):
             return OVERHEAD
@@ -143,11 +143,10 @@ def _has_large_patch(changes: np.ndarray, rim: np.ndarray) -> bool:
     return bool(areas.max() >= _LARGE_AREA or areas[labels[rim]].max(initial=0) >= _REACHING_AREA)
 
 
-def _overhead_patches(overhead: np.ndarray, novel: np.ndarray) -> int:
-    """How many patches the encoder takes for something overhead, of those that are not as they were."""
-    flagged = overhead > _LIKELY
+def _novel_patches(flagged: np.ndarray, novel: np.ndarray) -> int:
+    """How many of the ``flagged`` patches are not as they were."""
     if not flagged.any():
         return 0
-    rows, columns = overhead.shape
+    rows, columns = flagged.shape
     is_novel = _eroded(novel, _PALM).reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
     return int(np.count_nonzero(flagged & is_novel))

@@ -33,6 +33,8 @@ _MOST_HALF_SIZE = 0.06
 _ROUND_SHARE = 0.1
 _EXTRA_SHARES = (0.6, 0.4, 0.3)  # Of scenes, which are offered one more obstacle. The first is beside the fork.
 _BESIDE_FORK = (0.045, 0.085)  # Metres from the tool point.
+_SPARSE_SHARE = 0.2  # Of scenes. Without them, a bare table would be taken for a sheet that hides the obstacles.
+_MOST_IF_SPARSE = 1
 _PAST_SURFACE = (-0.03, 0.03)
 _MOVED_TARGET_SHARE = 0.15
 _MOVED_CUBE_SHARE = 0.02
@@ -40,7 +42,7 @@ _TURNED_CUBE_SHARE = 0.1
 
 
 def furnished(scenes: np.ndarray, resized: np.ndarray, geometry: Geometry, rng: np.random.Generator) -> np.ndarray:
-    """A copy of the scenes with more obstacles, anywhere that they fit, and some cubes and targets moved.
+    """A copy of the scenes with more or fewer obstacles, anywhere, and some cubes and targets moved.
 
     Args:
         scenes: Of the paper's task, shape (n,).
@@ -71,6 +73,8 @@ def furnished(scenes: np.ndarray, resized: np.ndarray, geometry: Geometry, rng: 
     distractors = np.zeros((count, MAX_DISTRACTORS), BODY)
     parts = bodies_of(*geometry.tool_parts.values())
     counts = _fit(scenes, cubes, obstacles, distractors, resized, extras, offered, parts)
+    few = np.minimum(counts, rng.integers(_MOST_IF_SPARSE + 1, size=count))
+    counts = np.where(rng.random(count) < _SPARSE_SHARE, few, counts)
     result = paper_scenes(xy(scenes["tool"]), object_of(scenes), xy(target_of(scenes)))
     add_bodies(result, Role.OBSTACLE, obstacles, counts)
     add_bodies(result, Role.DISTRACTOR, distractors, has_role(scenes, Role.DISTRACTOR).sum(axis=1))

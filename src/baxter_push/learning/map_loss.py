@@ -18,7 +18,7 @@ _STANDING_WEIGHT = 16.0
 _BEHIND_WEIGHT = 0.1  # For what is hidden, so that the arm itself is not taken for a footprint.
 _NEAR_THINGS_WEIGHT = 2.0  # More for the patches that a footprint touches, since to miss one is to hit it.
 _HIDDEN_WEIGHT = 2.0
-_OVERHEAD_WEIGHT = 10.0
+_OVERHEAD_WEIGHT = 25.0
 _PUSHABLE_WEIGHT = 3.0
 _YAW_WEIGHT = 0.2
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Sequence
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.rules import Rules
 
 OUTPUT_NAMES = ("q", "arrived", "visible")
+# What our own networks give after those, and after these the fields of a Sight if they map the table.
+INNER_NAMES = ("keypoints", "picture", "description")
 _ASPECT_TOLERANCE = 0.01
 
 
@@ -166,6 +168,18 @@ def decisions_from(q: np.ndarray, arrived: np.ndarray, visible: np.ndarray, *oth
     columns = [[None] * len(q) if column is None else column for column in others]
     rows = zip(q.argmax(axis=1).tolist(), q, arrived.tolist(), visible.tolist(), *columns)
     return [Decision(*row) for row in rows]
+
+
+def inner_columns(inner: Sequence[np.ndarray], judges: bool) -> tuple[Any, ...]:
+    """The later fields of a batch of decisions, for ``decisions_from``.
+
+    Args:
+        inner: The values that ``INNER_NAMES`` speaks of.
+        judges: Whether the encoder that gave them can be believed.
+    """
+    keypoints, pictures, _, *maps = inner
+    sights = [Sight(*fields) for fields in zip(*maps)] if maps else None
+    return keypoints if judges else None, pictures, sights
 
 
 def middle_share(geometry: Geometry, field_of_view: float) -> float:

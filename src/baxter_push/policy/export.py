@@ -21,6 +21,7 @@ def export_onnx(
     output_names: Sequence[str],
     dynamic_axes: Mapping[str, Mapping[int, str]],
     metadata: dict[str, str],
+    inner_names: Sequence[str] = (),
 ) -> bytes:
     """Trace a module in evaluation mode, and return the contents of an ONNX file whose one input is ``image``.
 
@@ -30,6 +31,7 @@ def export_onnx(
         output_names: A name for each tensor that the module returns.
         dynamic_axes: For ``image`` and each output, the names of the axes whose size may vary, by index.
         metadata: Stored as the model's ``metadata_props``.
+        inner_names: Those of ``output_names`` that are to be named values inside the model, and not its outputs.
     """
     file = io.BytesIO()
     with warnings.catch_warnings():
@@ -45,5 +47,8 @@ def export_onnx(
             dynamo=False,
         )
     model = onnx.load_from_string(file.getvalue())
+    for output in [output for output in model.graph.output if output.name in inner_names]:
+        model.graph.value_info.append(output)
+        model.graph.output.remove(output)
     onnx.helper.set_model_props(model, metadata)
     return model.SerializeToString()

@@ -13,9 +13,17 @@ from pydantic import PositiveInt
 
 from baxter_push.errors import InputError
 from baxter_push.files import check_file
-from baxter_push.policy.decision import OUTPUT_NAMES, BasePolicy, Decision, check_pictures, decisions_from, middle_share
+from baxter_push.policy.decision import (
+    OUTPUT_NAMES,
+    BasePolicy,
+    Decision,
+    check_pictures,
+    decisions_from,
+    inner_columns,
+    middle_share,
+)
 from baxter_push.policy.header import KEY, POLICY_LIMIT_MB
-from baxter_push.settings import Settings
+from baxter_push.settings import Length, Settings
 from baxter_push.task.geometry import ACTION_COUNT, PICTURE_SIZE, Geometry
 from baxter_push.task.palette_settings import PaletteSettings
 
@@ -29,6 +37,9 @@ class OnnxFacts(Settings):
     task: Optional[Geometry] = None
     palette: Optional[PaletteSettings] = None
     judges: bool = True
+    inner_names: Tuple[str, ...] = ()  # Of values inside the model, which our agent reads too.
+    arrival_radius: Optional[Length] = None
+    reads_descriptions: bool = False
     lab: str = ""
     camera: Optional[Tuple[PositiveInt, PositiveInt]] = None  # The width and height that its view was fitted to.
 
@@ -69,18 +80,18 @@ class OnnxPolicy(BasePolicy):
         self.path = path
         self._middle_share = 1.0
         self._warps: dict[tuple[int, int], Any] = {}
-        session = self._session
+        session = self._open()
         self._facts = OnnxFacts.from_metadata(session.get_modelmeta().custom_metadata_map, str(path))
         self._batch, self._size = self._read_input(session.get_inputs())
         names = [output.name for output in session.get_outputs()]
         if "q" not in names:
             raise InputError(f"{path}: expected an output named q, with a value for each action; found {names}")
-        self._outputs = [name for name in OUTPUT_NAMES if name in names]
+        self._outputs = [name for name in OUTPUT_NAMES if name in names] + list(self._facts.inner_names)
         width, height = self._size or self._facts.camera or (PICTURE_SIZE, PICTURE_SIZE)
         self.decide(np.zeros((height, width, 3), np.uint8))  # So that a wrong output shows before anything moves.
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_session"}
+        return {name: value for name, value in vars(self).items() if name not in ("_session", "_head")}
 
     @property
     def tells_arrival(self) -> bool:
@@ -103,6 +114,19 @@ class OnnxPolicy(BasePolicy):
     @property
     def lab(self) -> str:
         return self._facts.lab
+
+    @property
+    def arrival_radius(self) -> float:
+        assert self._facts.arrival_radius is not None
+        return self._facts.arrival_radius
+
+    @property
+    def reads_descriptions(self) -> bool:
+        return self._facts.reads_descriptions
+
+    def values_of(self, description: np.ndarray) -> np.ndarray:
+        ((values,),) = self._head.run(None, {"description": description[None]})
+        return values
 
     def for_camera(self, field_of_view: float) -> OnnxPolicy:
         policy = copy.copy(self)
@@ -134,8 +158,21 @@ class OnnxPolicy(BasePolicy):
 
     @functools.cached_property
     def _session(self) -> Any:
+        return self._open([INPUT_NAME], self._outputs) if self._facts.inner_names else self._open()
+
+    @functools.cached_property
+    def _head(self) -> Any:
+        return self._open(["description"], ["q"])
+
+    def _open(self, inputs: list[str] | None = None, outputs: list[str] | None = None) -> Any:
+        """A session for the whole model, or for its part between some of its named values."""
         try:
-            return open_session(str(self.path))
+            if inputs is None or outputs is None:
+                return open_session(str(self.path))
+            import onnx.utils
+
+            part = onnx.utils.Extractor(onnx.load(str(self.path))).extract_model(inputs, outputs)
+            return open_session(part.SerializeToString())
         except Exception as error:  # ONNX Runtime's errors have no other base in common.
             raise InputError(f"{self.path}: not an ONNX model that can be run ({error!s:.300})") from None
 
@@ -171,5 +208,8 @@ class OnnxPolicy(BasePolicy):
         for name, flags in (("arrived", arrived), ("visible", visible)):
             if flags.shape != (count,) or flags.dtype != bool:
                 raise InputError(f"{self.path}: expected {name} to be bool (n,), got {flags.dtype} {flags.shape}")
+        if self._facts.inner_names:
+            inner = [outputs[name] for name in self._facts.inner_names]
+            return decisions_from(q, arrived, visible, *inner_columns(inner, self._facts.judges))
         is_aligned = not self.fitted and pictures.shape[1:3] == (PICTURE_SIZE, PICTURE_SIZE)
         return decisions_from(q, arrived & visible, visible, None, pictures if is_aligned else None)

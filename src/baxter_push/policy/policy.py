@@ -14,7 +14,16 @@ from typing_extensions import Annotated
 
 from baxter_push.errors import InputError
 from baxter_push.policy.architecture import Architecture
-from baxter_push.policy.decision import OUTPUT_NAMES, BasePolicy, Decision, check_pictures, decisions_from, middle_share
+from baxter_push.policy.decision import (
+    INNER_NAMES,
+    OUTPUT_NAMES,
+    BasePolicy,
+    Decision,
+    check_pictures,
+    decisions_from,
+    inner_columns,
+    middle_share,
+)
 from baxter_push.policy.description import DESCRIPTION_SIZE
 from baxter_push.policy.header import POLICY_LIMIT_MB, POLICY_VERSION
 from baxter_push.policy.map_encoder import MapEncoder
@@ -57,7 +66,7 @@ class PolicyInfo(Settings):
 
 class _Graph(nn.Module):
     """From a camera's pictures to the first ``outputs`` of Q-values, arrival, visibility, keypoints, the
-    network's own picture and, if it has them, the fields of a Sight.
+    network's own picture, the description and, if it has them, the fields of a Sight.
     """
 
     def __init__(
@@ -82,7 +91,7 @@ class _Graph(nn.Module):
         near = cube_to_target.square().sum(1) < self._arrival_radius**2
         seen = pictures if pictures.dtype == torch.uint8 else pictures.round().byte()
         q = self.network(pictures, None if self.guard else encoding)
-        outputs: tuple[Tensor, ...] = (q, near & visible, visible, keypoints, seen)
+        outputs: tuple[Tensor, ...] = (q, near & visible, visible, keypoints, seen, encoding.description)
         if encoding.maps is not None:
             *logits, yaws = encoding.maps
             outputs += (encoding.logits, encoding.votes, yaws, *(each.sigmoid() for each in logits))
@@ -101,7 +110,7 @@ class Policy(BasePolicy):
     def __init__(self, network: PixelNetwork, info: PolicyInfo, guard: MapEncoder | None = None) -> None:
         self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)
         self.info = info
-        self._output_names = (*OUTPUT_NAMES, "keypoints", "picture")
+        self._output_names = (*OUTPUT_NAMES, *INNER_NAMES)
         self.guard = copy.deepcopy(guard)
         self.network.look_for(info.palette)
         if self.guard is not None:
@@ -209,7 +218,7 @@ class Policy(BasePolicy):
         pictures = picture[None]
         size = self._size_of(pictures)
         if size not in self._sessions:
-            self._sessions[size] = open_session(self._export(size, self._output_names))
+            self._sessions[size] = open_session(self._export(size, ()))
         (decision,) = self._decisions(*self._sessions[size].run(None, {INPUT_NAME: pictures}))
         return decision
 
@@ -239,7 +248,8 @@ class Policy(BasePolicy):
     def to_onnx(self, size: tuple[int, int] | None = None) -> bytes:
         """An ONNX file's contents. Its input is ``image``, uint8 (n, height, width, 3).
 
-        Its outputs are ``q`` (n, 5), ``arrived`` (n,) and ``visible`` (n,).
+        Its outputs are ``q`` (n, 5), ``arrived`` (n,) and ``visible`` (n,). What our agent needs besides is named
+        inside it.
 
         Args:
             size: The pictures' width and height, by default 128 by 128. With a fitted view, any resolution of that
@@ -247,7 +257,7 @@ class Policy(BasePolicy):
         """
         view = self.info.view
         usual = (view.width, view.height) if view else (PICTURE_SIZE, PICTURE_SIZE)
-        return self._export(size or usual, OUTPUT_NAMES)
+        return self._export(size or usual, self._output_names[len(OUTPUT_NAMES) :])
 
     def _copy(self, info: PolicyInfo, share: float) -> Policy:
         policy = Policy(self.network, info, self.guard)
@@ -255,9 +265,10 @@ class Policy(BasePolicy):
         policy._middle_share = share
         return policy
 
-    def _export(self, size: tuple[int, int], names: tuple[str, ...]) -> bytes:
+    def _export(self, size: tuple[int, int], inner_names: tuple[str, ...]) -> bytes:
         from baxter_push.policy.export import export_onnx  # Scoring in batches never needs the onnx package.
 
+        names = self._output_names
         width, height = size
         example = np.zeros((1, height, width, 3), np.uint8)
         graph = _Graph(self.network, self.guard, self._warp(self._size_of(example)), self.info, len(names)).eval()
@@ -269,15 +280,17 @@ class Policy(BasePolicy):
             task=self.geometry,
             palette=self.palette,
             judges=self.tells_arrival,
+            inner_names=inner_names,
+            arrival_radius=self.arrival_radius,
+            reads_descriptions=self.reads_descriptions,
             lab=self.lab,
             camera=(view.width, view.height) if view else None,
         )
-        return export_onnx(graph, example, names, axes, facts.as_metadata())
+        return export_onnx(graph, example, names, axes, facts.as_metadata(), inner_names)
 
     def _decisions(self, *outputs: np.ndarray) -> list[Decision]:
-        q, arrived, visible, keypoints, pictures, *maps = outputs
-        sights = [Sight(*fields) for fields in zip(*maps)] if self.maps_table else None
-        return decisions_from(q, arrived, visible, keypoints if self.info.judges else None, pictures, sights)
+        q, arrived, visible, *inner = outputs
+        return decisions_from(q, arrived, visible, *inner_columns(inner, self.info.judges))
 
     def _size_of(self, pictures: np.ndarray) -> tuple[int, int]:
         """The width and height of pictures that it can take."""

@@ -14,7 +14,7 @@ from baxter_push.task.geometry import Geometry
 _SKIN = ((8, 0.15, 0.18), (38, 0.65, 1.0))  # Hue in degrees, saturation and value.
 _GLOVED_SHARE = 0.15
 _SLEEVED_SHARE = 0.5
-_FINGERLESS_SHARE = 0.25  # A fist or a mitten.
+_FINGERLESS_SHARE = 0.4  # A fist or a mitten.
 _FLAT_PALM_SHARE = 0.35
 _RIM = (0.35, 0.9)
 _HAND_HEIGHT = (0.03, 0.22)
