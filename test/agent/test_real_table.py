@@ -17,7 +17,7 @@ from baxter_push.sim.settings import Physics
 from baxter_push.task.scene import object_of, obstacles_of, tool_poses, xy
 
 BLOCKED = {"object": [0.03, 0.1, 0], "obstacles": [[0.01, 0.24, 0.3], [-0.09, 0.28, 0.0]]}
-WALL = [[x, 0.25, 0] for x in (-0.135, -0.045, 0.045, 0.135)]
+WALL = [[x, 0.25, 0] for x in (-0.15, -0.05, 0.05, 0.15)]
 
 
 class Table:

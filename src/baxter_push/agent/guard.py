@@ -22,7 +22,8 @@ _NO_NEARER = 0.0002  # Metres. What is within the margin already may move, if it
 _SUB_STEPS = 3  # Places along a push at which the gaps are measured.
 _IN_REACH = 0.1  # Metres from the tool point, or a body's centre, along each axis.
 _CAUTIOUS_GROWTH = 0.001  # Metres round the loaded fork, when telling a dead end,
-_HOPEFUL_GROWTH = -0.002  # and when telling that there is no way at all.
+_HOPEFUL_GROWTH = -0.004  # and when telling that there is no way at all.
+_HOPEFUL_WIDENING = 0.02  # Of the work-surface then, since a camera that is a little off misplaces its edges.
 _REVISIT_COST = 0.04  # In units of Q, for each time that the fork has been where a push would take it.
 _SAME_PLACE = 0.003  # Metres.
 
@@ -63,7 +64,7 @@ class Guard:
             return "the cube is behind the fork, which never moves backwards"
         if y > target_of(belief.scene)["y"][0] + radius + self._slack:
             return "the target is behind the cube, which is never pushed backwards"
-        if not self._ways(belief, radius, _HOPEFUL_GROWTH).lead_from(x, y, 2 * self._slack):
+        if not self._ways(belief, radius, _HOPEFUL_GROWTH, _HOPEFUL_WIDENING).lead_from(x, y, 2 * self._slack):
             return "no gap between the obstacles is wide enough for the fork"
         return ""
 
@@ -97,10 +98,10 @@ class Guard:
         costs = _REVISIT_COST * revisits + _SQUEEZE_COST * (1 - gaps / _COMFORT).clip(0, 1)
         return int(np.where(allowed, values - costs, -np.inf).argmax())
 
-    def _ways(self, belief: Belief, radius: float, growth: float) -> Ways:
+    def _ways(self, belief: Belief, radius: float, growth: float, widening: float = 0.0) -> Ways:
         assert belief.scene is not None
         (target,) = xy(target_of(belief.scene))
-        return Ways(belief.obstacles, target, radius + self._slack, growth, self._layout.geometry)
+        return Ways(belief.obstacles, target, radius + self._slack, growth, self._layout.geometry, widening)
 
     def clear_pushes(self, belief: Belief) -> np.ndarray:
         """Which pushes keep the fork and the cubes off all that the ``belief`` calls occupied: flags, shape (5,)."""

@@ -20,6 +20,7 @@ _RISE = 0.25  # The share of the way that memory moves towards a picture that sh
 _FALL = 0.2  # and towards one that shows less.
 _FILL_STRIDE = 3  # Pixels between the points that fill a footprint.
 _KNOWN_CLEAR = 0.006  # Metres round the fork and the cube, where nothing can be hiding.
+_CLEAR_BEHIND = 0.018  # The same behind the tool point, where only the stem is in the way.
 _PUSHABLE = 0.5
 _DISTRACTOR_AREAS = (0.6, 1.5)  # Of a cube's footprint.
 _AROUND = np.ones((3, 3), np.uint8)
@@ -126,7 +127,8 @@ def _clear_round(scenes: np.ndarray, fork: np.ndarray, places: np.ndarray, unsee
         for column in range(columns):
             x = places[row, column, 0]
             y = places[row, column, 1]
-            if unseen[row, column] and not _put(point, x, y, scenes[0], fork, _KNOWN_CLEAR):
+            room = _KNOWN_CLEAR if y > scenes[0].tool.y else _CLEAR_BEHIND
+            if unseen[row, column] and not _put(point, x, y, scenes[0], fork, room):
                 unseen[row, column] = 0
 
 

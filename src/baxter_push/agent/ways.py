@@ -21,12 +21,20 @@ class Ways:
         radius: Metres from the target within which the tool must end.
         growth: Metres added to each side of the loaded fork's outline. It may be negative.
         geometry: The task's.
+        widening: Metres added to each side of the work-surface.
     """
 
     def __init__(
-        self, obstacles: np.ndarray, target: np.ndarray, radius: float, growth: float, geometry: Geometry
+        self,
+        obstacles: np.ndarray,
+        target: np.ndarray,
+        radius: float,
+        growth: float,
+        geometry: Geometry,
+        widening: float = 0.0,
     ) -> None:
-        (left, right), (near, far) = geometry.surface_x, geometry.surface_y
+        left, right = np.add(geometry.surface_x, (-widening, widening)).tolist()
+        near, far = geometry.surface_y
         (_, ahead, _), (width, length, _) = geometry.loaded_outline
         self._left = left
         self._near = near
