@@ -86,7 +86,8 @@ class Belief:
         if not (sees_cube and sees_fork) and not self._may_be_hidden(predicted, afresh):
             return False
 
-        body = cube_body(*cube.position, cube.yaw, self._layout.geometry.cube) if sees_cube else predicted
+        x, y = cube.position.tolist()
+        body = cube_body(x, y, cube.yaw, self._layout.geometry.cube) if sees_cube else predicted
         self._offset = offset
         self._unseen_pictures = 0 if sees_cube and sees_fork else self._unseen_pictures + 1
         self.sees_cube = sees_cube

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -28,10 +29,10 @@ _WIDE = np.ones((7, 7), np.uint8)
 _REACHING_AREA = 50  # If it comes in from the side.
 _LARGE_AREA = 300  # Anywhere. A mug leaves fewer.
 
-# The probability, and the number of patches, from which the encoder is believed that something is overhead:
-_SUSPECTED = (0.4, 3)  # at first,
-_CERTAIN = (0.95, 14)  # and once nothing has moved for a long time, as with a shadow that it has mistaken.
 _STILL_PICTURES = 60  # After these, what has not moved at all is taken to be part of the room.
+# The encoder may take a shadow for a sleeve, so the less sure it is, the sooner a still table counts as clear.
+# Each row: a probability, how many patches must have it, and the still pictures for which that is waited on.
+_OVERHEAD_WAITS = ((0.1, 3, 20), (0.4, 3, _STILL_PICTURES), (0.95, 14, math.inf))
 
 
 class _Look(NamedTuple):
@@ -78,12 +79,17 @@ class TableWatch:
         self._still_pictures = 0 if is_moving else self._still_pictures + 1
         is_settled = self._still_pictures > _STILL_PICTURES
 
-        probability, fewest = _CERTAIN if is_settled else _SUSPECTED
-        if overhead is not None and _novel_patches(overhead > probability, novel) >= fewest:
+        if overhead is not None and self._sees_overhead(overhead, novel):
             return OVERHEAD
         if self._accepted is not None and not is_settled and _has_large_patch(novel, self._layout.rim):
             return OVERHEAD
         return MOVING if is_moving else ""
+
+    def _sees_overhead(self, overhead: np.ndarray, novel: np.ndarray) -> bool:
+        return any(
+            self._still_pictures <= pictures and _novel_patches(overhead > probability, novel) >= fewest
+            for probability, fewest, pictures in _OVERHEAD_WAITS
+        )
 
     def accept(self) -> None:
         """The agent is moving on the latest picture."""

@@ -17,7 +17,7 @@ from baxter_push.learning.replay import Replay
 from baxter_push.learning.settings import QLearning
 from baxter_push.learning.stage import Stage, device_of
 from baxter_push.policy.description import KEYPOINTS, describe
-from baxter_push.policy.encoder import Encoding, KeypointEncoder
+from baxter_push.policy.encoder import BaseEncoder, Encoding
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.rules import Outcome
@@ -137,14 +137,14 @@ class DqnStage(Stage):
         learner.update(loss, self.done / self.total)
         return q_loss.detach()
 
-    def _labelled_encoder(self) -> KeypointEncoder | None:
+    def _labelled_encoder(self) -> BaseEncoder | None:
         """The encoder that learns from the ground truth as well, if there is one."""
         network = self.learner.primary
         if isinstance(network, PixelNetwork) and self._settings.sight_weight:
             return network.encoder
         return None
 
-    def _encoder_loss(self, encoder: KeypointEncoder, encoding: Encoding, observation: Observation) -> Tensor:
+    def _encoder_loss(self, encoder: BaseEncoder, encoding: Encoding, observation: Observation) -> Tensor:
         scenes = observation.apparent_scenes(self._geometry)
         ground_truth = self.tensor(describe(scenes, self._geometry))
         shown = torch.ones((len(scenes), len(KEYPOINTS)), dtype=torch.bool, device=self.device)

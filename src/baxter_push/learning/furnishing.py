@@ -56,11 +56,11 @@ def furnished(scenes: np.ndarray, resized: np.ndarray, geometry: Geometry, rng: 
     scenes = scenes.copy()
     targets = xy(target_of(scenes))
     is_moved = rng.random((count, 1)) < _MOVED_TARGET_SHARE
-    place(target_of(scenes), np.where(is_moved, rng.uniform(*surface, (count, 2)), targets))
+    place(target_of(scenes), np.where(is_moved, rng.uniform(*surface, size=(count, 2)), targets))
 
     cubes = object_of(scenes).copy()
     is_moved = rng.random((count, 1)) < _MOVED_CUBE_SHARE
-    place(cubes, np.where(is_moved, rng.uniform(*surface, (count, 2)), xy(cubes)))
+    place(cubes, np.where(is_moved, rng.uniform(*surface, size=(count, 2)), xy(cubes)))
     cubes["yaw"] = np.where(rng.random(count) < _TURNED_CUBE_SHARE, rng.uniform(0, np.pi, count), cubes["yaw"])
 
     extras = rng.uniform(low, high, (count, len(_EXTRA_SHARES), 2))
@@ -86,8 +86,9 @@ def _sizes(resized: np.ndarray, geometry: Geometry, rng: np.random.Generator) ->
     shape = resized.shape
     obstacles = np.zeros(shape, BODY)
     halves = rng.uniform(*_HALF_SIZE, shape)
-    obstacles["round"] = resized & (rng.random(shape) < _ROUND_SHARE)
-    is_stretched = ~obstacles["round"] & (rng.random(shape) < _STRETCHED_SHARE)
+    is_round = resized & (rng.random(shape) < _ROUND_SHARE)
+    obstacles["round"] = is_round
+    is_stretched = ~is_round & (rng.random(shape) < _STRETCHED_SHARE)
     stretch = np.where(is_stretched, np.sqrt(rng.uniform(*_STRETCH, shape)), 1)
     obstacles["half_x"] = np.where(resized, np.minimum(halves * stretch, _MOST_HALF_SIZE), geometry.cube / 2)
     obstacles["half_y"] = np.where(resized, halves / stretch, geometry.cube / 2)

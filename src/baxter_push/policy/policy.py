@@ -110,7 +110,7 @@ class Policy(BasePolicy):
     def __init__(self, network: PixelNetwork, info: PolicyInfo, guard: MapEncoder | None = None) -> None:
         self.network = copy.deepcopy(network).cpu().eval().requires_grad_(False)
         self.info = info
-        self._output_names = (*OUTPUT_NAMES, *INNER_NAMES)
+        self._output_names: tuple[str, ...] = (*OUTPUT_NAMES, *INNER_NAMES)
         self.guard = copy.deepcopy(guard)
         self.network.look_for(info.palette)
         if self.guard is not None:

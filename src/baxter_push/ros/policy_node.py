@@ -165,7 +165,8 @@ def _run() -> None:
     policy = policy.for_rules(config.rules).for_palette(config.palette)
     cell = CellClient(space, config.task)
     if cell.simulated:
-        Agent(policy).act(cell.picture(), (*cell.refresh().tolist(), 0.0))  # The first decision is slow.
+        x, y = cell.refresh().tolist()
+        Agent(policy).act(cell.picture(), (x, y, 0.0))  # The first decision is slow.
     else:
         policy = policy.for_camera(config.robot.camera_field_of_view)
     PolicyNode(cell, Agent(policy), config, _recorder(cell, space))

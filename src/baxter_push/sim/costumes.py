@@ -14,7 +14,7 @@ from baxter_push.sim.props import PARTS, RINGS
 from baxter_push.sim.raster import MAX_CORNERS, fill_polygon
 from baxter_push.sim.solids import BLACK, SQUARE_CORNERS, cast, put_corner, scaled
 from baxter_push.sim.strangers import ROUND
-from baxter_push.sim.vectors import Vector, cross, difference, dot, unit
+from baxter_push.sim.vectors import Vector, cross, difference, dot, f64, i64, unit
 from baxter_push.task.palette import Rgb
 from baxter_push.task.scene import Record
 from baxter_push.task.shapes import out_of_frame
@@ -144,7 +144,7 @@ def _paint_band(
     corners: np.ndarray,
 ) -> None:
     """Its whole outline goes first, so that the table never shows through a seam between facets."""
-    sides = np.int64(part.sides)
+    sides = i64(part.sides)
     colour = costume.colours[part.colours[band]]
     lower = rings[band]
     upper = rings[band + 1]
@@ -165,7 +165,7 @@ def _paint_band(
             corners[1, axis] = points[following, axis]
             corners[2, axis] = points[sides + following, axis]
             corners[3, axis] = points[sides + i, axis]
-        shaded = _lit(appearance, colour, np.float64(costume.gloss), normal, view)
+        shaded = _lit(appearance, colour, f64(costume.gloss), normal, view)
         fill_polygon(canvas, corners, 4, shaded, 1.0, appearance.edge_softness)
 
 
@@ -173,7 +173,7 @@ def _paint_band(
 def _paint_top(
     canvas: np.ndarray, appearance: Record, costume: Record, part: Record, rings: np.ndarray, corners: np.ndarray
 ) -> None:
-    sides = np.int64(part.sides)
+    sides = i64(part.sides)
     top = rings[RINGS - 1]
     colour = costume.colours[part.colours[RINGS - 1]]
     for i in range(sides):

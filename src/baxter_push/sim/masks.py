@@ -14,6 +14,7 @@ from baxter_push.sim.raster import MAX_CORNERS, PLANE, fill_polygon, new_canvas
 from baxter_push.sim.renderer import Renderer, hand_position, shapes_for
 from baxter_push.sim.solids import footprint, paint_arm, paint_solid, put_corner
 from baxter_push.sim.strokes import paint_strokes
+from baxter_push.sim.vectors import i64
 from baxter_push.task.geometry import PICTURE_SIZE, Geometry
 from baxter_push.task.scene import Record, bodies_of, distractors_in, obstacles_in
 from baxter_push.task.shapes import place_fork
@@ -107,7 +108,7 @@ def _paint_masks(
                 continue
             for part in shapes[costume.model].parts:
                 footprint_of(part, body, shapes[costume.model], ring)
-                _paint_footprint(canvas, appearance, ring, np.int64(part.sides), height, _RED, corners)
+                _paint_footprint(canvas, appearance, ring, i64(part.sides), height, _RED, corners)
         for body in distractors_in(scene):
             _paint_footprint(canvas, appearance, ring, footprint(body, ring), height, _YELLOW, corners)
         _keep(canvas, painted[0, i], painted[1, i])

@@ -10,7 +10,7 @@ from baxter_push.compiled import f32, kernel
 from baxter_push.sim.props import Layer
 from baxter_push.sim.raster import PLANE, fill_capsule, fill_polygon, index
 from baxter_push.sim.solids import BLACK, cast, disc, project, put_corner, scaled
-from baxter_push.sim.vectors import cross
+from baxter_push.sim.vectors import cross, f64
 from baxter_push.task.geometry import PICTURE_SIZE
 from baxter_push.task.scene import Record
 
@@ -52,15 +52,15 @@ def paint_stroke_shadows(canvas: np.ndarray, appearance: Record, strokes: np.nda
 @kernel
 def _paint(canvas: np.ndarray, appearance: Record, stroke: Record, shadow: bool, corners: np.ndarray) -> None:
     colour = BLACK if shadow else scaled(stroke.colour, 1.0)
-    opacity = np.float64(appearance.shadow if shadow else stroke.opacity)
-    softness = np.float64(appearance.shadow_softness if shadow else appearance.edge_softness + stroke.softness)
+    opacity = f64(appearance.shadow if shadow else stroke.opacity)
+    softness = f64(appearance.shadow_softness if shadow else appearance.edge_softness + stroke.softness)
     start = scaled(stroke.start, 1.0)
     end = scaled(stroke.end, 1.0)
     if not stroke.flat:
         one = disc(appearance, start, stroke.radius, shadow)
         other = disc(appearance, end, stroke.radius, shadow)
         if min(one[2], other[2]) > 0:
-            fill_capsule(canvas, one, other, colour, opacity, softness, np.float64(stroke.rim))
+            fill_capsule(canvas, one, other, colour, opacity, softness, f64(stroke.rim))
         return
     dx = end[0] - start[0]
     dy = end[1] - start[1]

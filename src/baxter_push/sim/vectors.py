@@ -5,9 +5,14 @@ from __future__ import annotations
 import math
 from typing import Any, Tuple
 
+import numpy as np
+
 from baxter_push.compiled import kernel
 
 Vector = Tuple[float, float, float]
+# Casts inside kernels, where the types that stubs give them do not hold.
+f64: Any = np.float64
+i64: Any = np.int64
 _TINY = 1e-12
 
 

@@ -10,7 +10,10 @@ from baxter_push.learning.settings import Distillation, OptimiserSettings
 from baxter_push.settings import Margin, Settings, Share
 
 # A map encoder has seen far more than a keypoint encoder, so it needs fewer and gentler steps.
-_MAP_ADAPTATION = {"updates": 400, "optimiser": {"rate": 3e-4, "matrix_rate": 0.001, "batch": 24}}
+_FOR_MAP_ENCODER = {
+    "adaptation": {"updates": 400, "optimiser": {"rate": 3e-4, "matrix_rate": 0.001, "batch": 24}},
+    "optimiser": {"rate": 5e-5, "matrix_rate": 0.0002},
+}
 
 
 class Collection(Settings):
@@ -36,7 +39,7 @@ class Transfer(Settings):
     epochs: PositiveInt = Field(default=200, description="The paper's methods")
     optimiser: OptimiserSettings = Field(
         default=OptimiserSettings(rate=1e-3, anneal=True, matrix_rate=0.004, batch=32, bfloat16=False),
-        description="The paper's methods",
+        description="The paper's methods. For a map encoder the default rates are a twentieth of these, except in ldn",
     )
     shift: int = Field(
         default=3, ge=0, le=32, description="The paper's methods: the most pixels that a picture is moved by"
@@ -50,10 +53,8 @@ class Transfer(Settings):
     weight_decay: NonNegativeFloat = Field(default=1e-5, description="The paper's methods")
 
     def for_map_encoder(self) -> Transfer:
-        """A copy in which each value of ``adaptation`` that is still the default is a map encoder's default."""
-        usual = Transfer().adaptation
-        changes = _unless_changed(_MAP_ADAPTATION, self.adaptation.model_dump(), usual.model_dump())
-        return self.overlaid({"adaptation": changes})
+        """A copy in which each value that is still the default is a map encoder's default."""
+        return self.overlaid(_unless_changed(_FOR_MAP_ENCODER, self.model_dump(), Transfer().model_dump()))
 
 
 def _unless_changed(wanted: dict[str, Any], given: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:

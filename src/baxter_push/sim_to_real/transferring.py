@@ -116,7 +116,8 @@ def _as_in_paper_under_guard(
     view = aligned.info.view
     assert view is not None and isinstance(aligned.network.encoder, MapEncoder)
     warped_pairs = pairs._replace(real=in_batches(partial(warped, Warp(view)), pairs.real))
-    done = transfer_as_in_paper(method, source, warped_pairs, config.transfer, config.seed, device)
+    settings = config.transfer if method == "ldn" else config.transfer.for_map_encoder()
+    done = transfer_as_in_paper(method, source, warped_pairs, settings, config.seed, device)
     info = done.policy.info.model_copy(update={"view": view, "judges": True, "guard": source.info.network.channels})
     return done._replace(policy=Policy(done.policy.network, info, aligned.network.encoder))
 
