@@ -164,3 +164,14 @@ def test_a_run_begun_with_the_keypoint_recipe_resumes_under_the_same_command(tmp
     save_checkpoint(tmp_path / "checkpoint.safetensors", {**state, "settings": json.dumps(saved)})
     train(tiny(), tmp_path)
     assert Policy.load(tmp_path / "policy.safetensors").info.network.kind == "keypoint"
+
+
+def test_learning_from_pixels_never_leaves_maps_that_were_not_taught(shipped):
+    from_pixels = [change for change in TINY_TRAINING if not change.startswith("network")] + ["dqn.observe=pixels"]
+    with pytest.raises(InputError, match="cannot teach a map encoder"):
+        Recipe(load_config(None, [*from_pixels, "distillation.from_shipped=false"], "fast"))
+    recipe = Recipe(load_config(None, from_pixels, "fast"))
+    while recipe.stage:
+        recipe.advance(recipe.stage)
+    torch.testing.assert_close(recipe.network.encoder.state_dict(), shipped.network.encoder.state_dict())
+    assert recipe.network.head.out.weight.any()

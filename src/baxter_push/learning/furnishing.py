@@ -52,15 +52,15 @@ def furnished(scenes: np.ndarray, resized: np.ndarray, geometry: Geometry, rng: 
     """
     count = len(scenes)
     low, high = np.add([geometry.surface_x, geometry.surface_y], _PAST_SURFACE).T
-    surface = np.transpose([geometry.surface_x, geometry.surface_y])
+    near_left, far_right = np.transpose([geometry.surface_x, geometry.surface_y])
     scenes = scenes.copy()
     targets = xy(target_of(scenes))
     is_moved = rng.random((count, 1)) < _MOVED_TARGET_SHARE
-    place(target_of(scenes), np.where(is_moved, rng.uniform(*surface, size=(count, 2)), targets))
+    place(target_of(scenes), np.where(is_moved, rng.uniform(near_left, far_right, (count, 2)), targets))
 
     cubes = object_of(scenes).copy()
     is_moved = rng.random((count, 1)) < _MOVED_CUBE_SHARE
-    place(cubes, np.where(is_moved, rng.uniform(*surface, size=(count, 2)), xy(cubes)))
+    place(cubes, np.where(is_moved, rng.uniform(near_left, far_right, (count, 2)), xy(cubes)))
     cubes["yaw"] = np.where(rng.random(count) < _TURNED_CUBE_SHARE, rng.uniform(0, np.pi, count), cubes["yaw"])
 
     extras = rng.uniform(low, high, (count, len(_EXTRA_SHARES), 2))

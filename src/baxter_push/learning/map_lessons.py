@@ -172,7 +172,8 @@ class MapLessons:
 
         is_bad = self._chance(_BAD_LIGHT_SHARE, count)
         bad = np.count_nonzero(is_bad)
-        exposure = np.exp(rng.uniform(*np.log(_BAD_EXPOSURE), size=(bad, 1)))
+        darkest, brightest = np.log(_BAD_EXPOSURE)
+        exposure = np.exp(rng.uniform(darkest, brightest, (bad, 1)))
         haze = rng.uniform(*_BAD_HAZE, bad) * rng.integers(2, size=bad)
         appearances["gain"][is_bad] = exposure * rng.uniform(*_BAD_BALANCE, (bad, 3)) * (1 - haze[:, None])
         appearances["haze"][is_bad] = haze

@@ -91,7 +91,8 @@ def _rule(grids: np.ndarray, rng: np.random.Generator) -> None:
 
 def _tape(strips: np.ndarray, geometry: Geometry, rng: np.random.Generator) -> None:
     shape = strips.shape
-    lengths = np.exp(rng.uniform(*np.log(_TAPE_LENGTH), size=shape))
+    shortest, longest = np.log(_TAPE_LENGTH)
+    lengths = np.exp(rng.uniform(shortest, longest, shape))
     _scatter(strips, lengths, geometry, rng)
     is_wide = rng.random(shape) < _WIDE_TAPE_SHARE
     radii = np.where(is_wide, rng.uniform(*_WIDE_TAPE_RADIUS, shape), rng.uniform(*_TAPE_RADIUS, shape))
