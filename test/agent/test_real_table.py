@@ -14,7 +14,7 @@ from baxter_push.sim.physics import Pusher
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.room import BAD_PICTURES
 from baxter_push.sim.settings import Physics
-from baxter_push.task.scene import object_of, obstacles_of, tool_poses, xy
+from baxter_push.task.scene import distractors_of, object_of, obstacles_of, tool_poses, xy
 
 BLOCKED = {"object": [0.03, 0.1, 0], "obstacles": [[0.01, 0.24, 0.3], [-0.09, 0.28, 0.0]]}
 WALL = [[x, 0.25, 0] for x in (-0.15, -0.05, 0.05, 0.15)]
@@ -185,3 +185,10 @@ def test_a_policy_with_no_maps_is_kept_on_the_surface(task):
         table.play(1)
         assert task.on_surface(xy(table.scenes["tool"]))
     assert table.pushes
+
+
+def test_a_distractor_is_gone_round_where_there_is_room_and_pushed_aside_where_there_is_none(shipped):
+    for obstacles, is_pushed in (([], False), ([[x, 0.25, 0] for x in (-0.14, -0.08, 0.08, 0.14)], True)):
+        table = Table(shipped, obstacles=obstacles, distractors=[[0, 0.25, 0]])
+        assert table.play().kind == "done" and not table.touched
+        assert (distractors_of(table.scenes[0])["y"][0] > 0.251) == is_pushed

@@ -42,6 +42,7 @@ _CANNOT_SEE = (
 )
 _FROZEN = "the arm has moved and the picture has not changed; is the camera frozen?"
 _BOXED_IN = "every push would touch something, go where it has not seen, or leave the work-surface"
+_SHOVING = "there is no way round a distractor, so it will be pushed aside"
 _ARRIVED = "the cube is on the target"
 
 
@@ -196,7 +197,7 @@ class Agent(BaseAgent):
 
     def _fork_in_picture(self, decision: Decision, measured: np.ndarray | None) -> np.ndarray | None:
         if decision.sight is not None:
-            found = decision.sight.find(TOOL, None if measured is None else self._belief.expected_fork(measured))
+            found = decision.sight.find(TOOL, None if measured is None else self._belief.as_pictured(measured))
             return found.position if found.probability > SURE else None
         if decision.visible and decision.keypoints is not None:
             return decision.keypoints[TOOL]
@@ -207,7 +208,7 @@ class Agent(BaseAgent):
         assert decision.picture is not None
         fork = seen
         if fork is None and measured is not None:
-            fork = self._belief.expected_fork(measured)
+            fork = self._belief.as_pictured(measured)
         overhead = None if fork is None or decision.sight is None else decision.sight.overhead
         return self._table.complaint(decision.picture, fork, overhead)
 
@@ -227,10 +228,17 @@ class Agent(BaseAgent):
         radius = self.policy.arrival_radius
         if belief.sees_cube and distance_to_goal(belief.scene)[0] < radius:
             return Move("done", reason=_ARRIVED, q=decision.q)
+        if not belief.table.may_shove and self._guard.must_shove(belief, radius):
+            belief.table.may_shove = True
+            self._visits.append(_SHOVING)  # The next picture is then read afresh.
+            return Move("wait", reason=_SHOVING, q=decision.q)
         unreachable = self._guard.why_unreachable(belief, radius)
         if unreachable:
             return self._wait(decision, f"the target cannot be reached: {unreachable}", UNREACHABLE, _SECOND_LOOK)
-        values = self.policy.values_of(belief.description()) if self.policy.reads_descriptions else decision.q
+        values = decision.q
+        if self.policy.reads_descriptions:
+            wary = self._guard.has_room(belief, belief.suspects, radius)
+            values = self.policy.values_of(belief.description(wary))
         may_be_mirrored = measured is not None and not self._fork.has_gone_sideways
         action = self._guard.choose(belief, values, radius, may_be_mirrored)
         if action is None:

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from baxter_push.agent.layout import Layout
-from baxter_push.agent.table_map import TableMap
+from baxter_push.agent.table_map import SUSPECT, TableMap
 from baxter_push.policy.description import describe
 from baxter_push.policy.sight import CUBE, TARGET, TOOL, Found, Sight
 from baxter_push.sim.physics import Pusher
@@ -18,7 +18,6 @@ SURE = 0.7  # The probability from which a keypoint counts as seen.
 _JUMP = 0.015  # Metres. What is seen farther than this from its remembered place has been moved.
 _OFFSET_RATE = 0.3  # The share of the way that each estimate moves towards what a picture shows.
 _TARGET_RATE = 0.3
-_COVERED_TARGET_RATE = 0.1
 _COVERING = 0.07  # Metres from the target within which the cube or the fork covers some of it.
 _HIDING = 0.1  # Metres from the cube within which a thing could hide it.
 _MOST_UNSEEN_PICTURES = 15  # Of the cube or the fork, in a row.
@@ -36,6 +35,7 @@ class Belief:
     Attributes:
         scene: The fork, the cube, the target and the distractors, shape (1,); or None until they have been seen.
         obstacles: Points that outline and fill whatever else has been seen to stand on the table, as an array of BODY.
+        suspects: The same, for wherever something might stand.
         unseen: The same for what has never been seen.
         sees_cube: Whether the latest picture shows it.
         table: The maps that those points come from.
@@ -47,6 +47,7 @@ class Belief:
         self.table = TableMap(layout)
         self.scene: np.ndarray | None = None
         self.obstacles = np.zeros(0, BODY)
+        self.suspects = np.zeros(0, BODY)
         self.unseen = np.zeros(0, BODY)
         self.sees_cube = False
         self._in_picture: np.ndarray | None = None  # The scene, where the pictures put it.
@@ -54,9 +55,9 @@ class Belief:
         self._offset = np.zeros(2)
         self._unseen_pictures = 0
 
-    def expected_fork(self, tool: np.ndarray) -> np.ndarray:
-        """Where in the picture the fork should be, given the (x, y) of the ``tool`` in the table frame."""
-        return tool + self._offset
+    def as_pictured(self, position: np.ndarray) -> np.ndarray:
+        """Where the pictures would put a ``position``, as (x, y) in the table frame."""
+        return position + self._offset
 
     def update(self, sight: Sight, tool: np.ndarray | None, afresh: bool) -> bool:
         """Take in a picture that has nothing over the table but the arm.
@@ -70,7 +71,7 @@ class Belief:
             Whether it knows where the fork, the cube and the target are. If not, nothing has changed.
         """
         earlier = self._in_picture
-        fork = sight.find(TOOL, None if earlier is None or tool is None else self.expected_fork(tool))
+        fork = sight.find(TOOL, None if earlier is None or tool is None else self.as_pictured(tool))
         sees_fork = fork.probability > SURE
         if not sees_fork and (earlier is None or tool is None):
             return False
@@ -91,7 +92,7 @@ class Belief:
         self._offset = offset
         self._unseen_pictures = 0 if sees_cube and sees_fork else self._unseen_pictures + 1
         self.sees_cube = sees_cube
-        self._follow_target(target, fork_place)
+        self._follow_target(target, fork_place, afresh)
         scene = new_scene(fork_place, body, self._target) if earlier is None else earlier
         scene["tool"] = (*fork_place, 0.0)
         object_of(scene)[0] = body
@@ -101,12 +102,17 @@ class Belief:
         self._move_into_table_frame(self._in_picture)
         return True
 
-    def description(self) -> np.ndarray:
-        """What the Q-head reads. What has never been seen is an obstacle, unless the fork has passed it."""
+    def description(self, wary: bool = False) -> np.ndarray:
+        """What the Q-head reads. What has never been seen is an obstacle, unless the fork has passed it.
+
+        Args:
+            wary: Whether the suspects are obstacles too.
+        """
         assert self.scene is not None
         geometry = self._layout.geometry
         ahead = self.unseen[self.unseen["y"] > self.scene["tool"]["y"][0] - geometry.cube / 2]
-        obstacles = np.concatenate([self.obstacles, ahead]) if len(ahead) else self.obstacles
+        seen = self.suspects if wary else self.obstacles
+        obstacles = np.concatenate([seen, ahead]) if len(ahead) else seen
         return describe(self.scene, geometry, obstacles)[0]
 
     def _next_offset(self, fork: Found, tool: np.ndarray | None) -> np.ndarray:
@@ -127,22 +133,28 @@ class Belief:
         distances = np.linalg.norm(xy(self.obstacles) + self._offset - xy(cube), axis=1)
         return bool((distances < _HIDING).any())
 
-    def _follow_target(self, target: Found, fork_place: np.ndarray) -> None:
+    def _follow_target(self, target: Found, fork_place: np.ndarray, afresh: bool) -> None:
+        """What shows of a target under the cube is too little to place it by, unless someone may have moved it."""
         if target.probability <= SURE:
             return
-        rate = _COVERED_TARGET_RATE if math.dist(fork_place, self._target) < _COVERING else _TARGET_RATE
-        if self._in_picture is None or math.dist(target.position, self._target) > _JUMP:
+        is_covered = max(math.dist(fork_place, self._target), math.dist(fork_place, target.position)) < _COVERING
+        has_jumped = math.dist(target.position, self._target) > _JUMP
+        if self._in_picture is None or (has_jumped and (afresh or not is_covered)):
             rate = 1.0
+        else:
+            rate = 0.0 if is_covered else _TARGET_RATE
         self._target = self._target + rate * (target.position - self._target)
 
     def _move_into_table_frame(self, in_picture: np.ndarray) -> None:
         scene = in_picture.copy()
-        if len(self.table.distractors):
+        if self.table.may_shove and len(self.table.distractors):
             add_bodies(scene, Role.DISTRACTOR, self.table.distractors)
         self.obstacles = self.table.obstacles(in_picture)
+        self.suspects = self.table.obstacles(in_picture, SUSPECT)
         self.unseen = self.table.unseen(in_picture)
         x, y = self._offset.tolist()
-        for records in (scene["tool"], scene["bodies"]["solid"], scene["goals"], self.obstacles, self.unseen):
+        points = (self.obstacles, self.suspects, self.unseen)
+        for records in (scene["tool"], scene["bodies"]["solid"], scene["goals"], *points):
             records["x"] -= x
             records["y"] -= y
         self.scene = scene

@@ -24,6 +24,9 @@ _IN_REACH = 0.1  # Metres from the tool point, or a body's centre, along each ax
 _CAUTIOUS_GROWTH = 0.001  # Metres round the loaded fork, when telling a dead end,
 _HOPEFUL_GROWTH = -0.004  # and when telling that there is no way at all.
 _HOPEFUL_WIDENING = 0.02  # Of the work-surface then, since a camera that is a little off misplaces its edges.
+_ROOMY_GROWTH = 0.004  # When telling whether there is room to go round.
+_ARRIVAL_ROOM = 0.085  # Metres from the target to a cube's centre, for the fork and its stem to come in beside it.
+_MOST_VISITS = 3  # To one place. After more the fork is stuck, whatever room the map shows.
 _REVISIT_COST = 0.04  # In units of Q, for each time that the fork has been where a push would take it.
 _SAME_PLACE = 0.003  # Metres.
 
@@ -67,6 +70,32 @@ class Guard:
         if not self._ways(belief, radius, _HOPEFUL_GROWTH, _HOPEFUL_WIDENING).lead_from(x, y, 2 * self._slack):
             return "no gap between the obstacles is wide enough for the fork"
         return ""
+
+    def has_room(self, belief: Belief, points: np.ndarray, radius: float) -> bool:
+        """Whether the cube has a comfortable way to the target.
+
+        Args:
+            belief: Up to date.
+            points: The outlines of what it is to go round.
+            radius: Metres from the target at which the cube has arrived.
+        """
+        assert belief.scene is not None
+        if max(self._visits.values(), default=0) > _MOST_VISITS:
+            return False
+        (target,) = xy(target_of(belief.scene))
+        ways = Ways(points, target, radius + self._slack, _ROOMY_GROWTH, self._layout.geometry)
+        x, y = xy(object_of(belief.scene))[0].tolist()
+        return ways.lead_from(x, y, self._slack)
+
+    def must_shove(self, belief: Belief, radius: float) -> bool:
+        """Whether, by the ``belief``, a distractor leaves no comfortable way to within ``radius`` of the target."""
+        assert belief.scene is not None
+        distractors = belief.table.distractors
+        if not len(distractors):
+            return False
+        target = belief.as_pictured(xy(target_of(belief.scene))[0])
+        is_beside_target = np.linalg.norm(xy(distractors) - target, axis=1).min() < _ARRIVAL_ROOM
+        return bool(is_beside_target or not self.has_room(belief, belief.obstacles, radius))
 
     def choose(self, belief: Belief, values: np.ndarray, radius: float, may_be_mirrored: bool) -> int | None:
         """The best safe push, or None if there is none.

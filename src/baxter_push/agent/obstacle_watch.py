@@ -49,7 +49,7 @@ class ObstacleWatch:
             self._before = belief.table.remembered.copy()
             self._picture_before = cropped.copy()
             return False
-        fork = belief.expected_fork(xy(belief.scene["tool"])[0])
+        fork = belief.as_pictured(xy(belief.scene["tool"])[0])
         count, labels = cv2.connectedComponents((self._before > OCCUPIED).view(np.uint8))
         for label in range(1, count):
             footprint = labels == label

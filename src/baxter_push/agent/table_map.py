@@ -15,6 +15,7 @@ from baxter_push.task.scene import BODY, MAX_DISTRACTORS, Record, cube_body, obj
 from baxter_push.task.shapes import gap, tool_gap
 
 OCCUPIED = 0.4  # The probability from which a pixel counts as a footprint.
+SUSPECT = 0.1  # And from which it is kept clear of, where there is room.
 _HIDDEN = 0.5
 _RISE = 0.25  # The share of the way that memory moves towards a picture that shows more,
 _FALL = 0.2  # and towards one that shows less.
@@ -22,7 +23,7 @@ _FILL_STRIDE = 3  # Pixels between the points that fill a footprint.
 _KNOWN_CLEAR = 0.006  # Metres round the fork and the cube, where nothing can be hiding.
 _CLEAR_BEHIND = 0.018  # The same behind the tool point, where only the stem is in the way.
 _PUSHABLE = 0.5
-_DISTRACTOR_AREAS = (0.6, 1.5)  # Of a cube's footprint.
+_DISTRACTOR_SIDES = (0.75, 1.2)  # Of a cube's.
 _AROUND = np.ones((3, 3), np.uint8)
 _POINT_HEIGHT = 1.0  # Metres: nothing passes over a point.
 
@@ -36,7 +37,8 @@ class TableMap:
     Attributes:
         remembered: That probability, float32, with the shape of the layout's crop.
         latest: The same by the latest picture alone, and as remembered where that hides the table.
-        distractors: The cubes in the latest picture that may be pushed, as an array of BODY. They are in neither map.
+        distractors: The cubes in the latest picture that may be pushed, as an array of BODY.
+        may_shove: Set it to leave those cubes out of the maps. Until then they are obstacles like any other.
     """
 
     def __init__(self, layout: Layout) -> None:
@@ -45,6 +47,7 @@ class TableMap:
         self.latest = self.remembered.copy()
         self._unseen = np.ones(layout.crop.shape, np.float32)
         self.distractors = np.zeros(0, BODY)
+        self.may_shove = False
 
     def update(self, sight: Sight, scene: np.ndarray, afresh: bool) -> None:
         """Believe what is seen, and keep what is hidden.
@@ -54,17 +57,19 @@ class TableMap:
             scene: Where that picture has the fork and the cube, shape (1,).
             afresh: Whether someone may have moved things since the last one.
         """
-        standing = self._without_distractors(sight)
+        without_distractors = self._without_distractors(sight)
+        standing = without_distractors if self.may_shove else sight.standing
         _remember(standing, sight.hidden, afresh, self.remembered, self.latest, self._unseen)
         _clear_round(scene, self._layout.fork, self._layout.places, self._unseen)
 
-    def obstacles(self, scene: np.ndarray) -> np.ndarray:
+    def obstacles(self, scene: np.ndarray, level: float = OCCUPIED) -> np.ndarray:
         """Points, as round BODY of no size, that outline and fill the footprints.
 
         Args:
             scene: Shape (1,). No point is put inside its fork or its cube.
+            level: The probability from which a pixel is in a footprint.
         """
-        return _points(self.remembered, OCCUPIED, self._layout.places, scene, self._layout.fork)
+        return _points(self.remembered, level, self._layout.places, scene, self._layout.fork)
 
     def unseen(self, scene: np.ndarray) -> np.ndarray:
         """The same as ``obstacles``, with the same ``scene``, for what has never been seen."""
@@ -84,8 +89,9 @@ class TableMap:
             footprint = labels == label
             places = self._layout.places[footprint]
             _, (length, width), degrees = cv2.minAreaRect(places)
-            least, most = _DISTRACTOR_AREAS
-            if least < length * width / side**2 < most and len(found) < MAX_DISTRACTORS:
+            least, most = _DISTRACTOR_SIDES
+            is_cube = least < min(length, width) / side and max(length, width) / side < most
+            if is_cube and len(found) < MAX_DISTRACTORS:
                 x, y = places.mean(axis=0).tolist()
                 found.append(cube_body(x, y, math.radians(degrees), side))
                 standing[cv2.dilate(footprint.view(np.uint8), _AROUND).view(bool) & pushable] = 0
