@@ -5,7 +5,10 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from baxter_push.policy.cropping import cube_plane_to_pixels
 from baxter_push.policy.decision import BasePolicy, Decision
+from baxter_push.task import camera
+from baxter_push.task.palette_settings import LEAST_HUE_GAP, hue_gap
 
 _LEAST_CONTRAST = 28  # Levels between a picture's darkest part and its brightest.
 _SMOOTHING = (3, 3)  # Pixels, so that noise does not count as contrast.
@@ -31,10 +34,18 @@ def has_red_and_blue_swapped(policy: BasePolicy, picture: np.ndarray, decision: 
         picture: The camera's, from the start of an episode.
         decision: The policy's on it.
     """
-    return not _is_laid_out(decision) and _is_laid_out(policy.decide(np.ascontiguousarray(picture[..., ::-1])))
+    if _is_laid_out(policy, decision):
+        return False
+    return _is_laid_out(policy, policy.decide(np.ascontiguousarray(picture[..., ::-1])))
 
 
-def _is_laid_out(decision: Decision) -> bool:
-    assert decision.keypoints is not None
+def _is_laid_out(policy: BasePolicy, decision: Decision) -> bool:
+    """An encoder that finds no cube before the fork may imagine one, so the pixels there are checked too."""
+    assert decision.keypoints is not None and decision.picture is not None and policy.geometry and policy.palette
     fork, cube, _ = decision.keypoints
-    return bool(decision.visible and cube[1] - fork[1] < _LAID_OUT)
+    if not decision.visible or cube[1] - fork[1] >= _LAID_OUT:
+        return False
+    ((column, row),) = camera.transform(cube_plane_to_pixels(policy.geometry), cube[None]).tolist()
+    patch = cv2.getRectSubPix(np.ascontiguousarray(decision.picture), _SMOOTHING, (column, row))
+    red, green, blue = (patch.mean(axis=(0, 1)) / 255).tolist()
+    return hue_gap((red, green, blue), policy.palette.object) < LEAST_HUE_GAP

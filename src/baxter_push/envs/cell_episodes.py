@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Callable
 
 from baxter_push.agent.agent import CAMERA_WRONG, OBSTRUCTED, Agent
@@ -55,7 +56,7 @@ def run_on_robot(
     Args:
         cell: A real or rehearsed one.
         agent: For that cell's camera. It is reset first.
-        world: Gives the rules.
+        world: Gives the rules and the target's size.
         operator_agrees: Is asked, with the reason, before an agent that cannot tell arrival may move anything.
         watch: Is shown each picture and move.
 
@@ -65,7 +66,7 @@ def run_on_robot(
     agent.reset()
     cell.refresh()
     first_look = _first_look(cell, agent)
-    if first_look.kind == "done":
+    if first_look.kind == "done" or _shows_cube_on_target(cell, agent, world):
         return not_laid_out()
     if first_look.outcome == OBSTRUCTED:
         return Episode(OBSTRUCTED, first_look.reason)
@@ -89,6 +90,17 @@ def _first_look(cell: Cell, agent: BaseAgent) -> Move:
     agent.act(cell.picture())  # It takes two pictures to see that nothing moves.
     cell.refresh()
     return _once_clear(cell, lambda: agent.act(cell.picture()))
+
+
+def _shows_cube_on_target(cell: Cell, agent: BaseAgent, world: WorldSettings) -> bool:
+    """Whether it is anywhere on the square. An agent that has never seen the square uncovered places it poorly."""
+    if not isinstance(agent, Agent):
+        return False
+    decision = agent.policy.decide(cell.picture())
+    if decision.keypoints is None or not decision.visible:
+        return False
+    _, cube, target = decision.keypoints
+    return math.dist(cube, target) < world.task.target / 2
 
 
 def _once_clear(cell: Cell, look: Callable[[], Move]) -> Move:
