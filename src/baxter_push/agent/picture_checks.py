@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import colorsys
+
 import cv2
 import numpy as np
 
@@ -14,6 +16,7 @@ _LEAST_CONTRAST = 28  # Levels between a picture's darkest part and its brightes
 _SMOOTHING = (3, 3)  # Pixels, so that noise does not count as contrast.
 _MIDDLE_LEVEL = 128
 _LAID_OUT = 0.13  # Metres. A cube that is farther ahead of the fork may be an obstacle in the cube's colour.
+_VIVID = 0.65  # Of the palette's saturation. A wooden table, with red and blue swapped, is a paler blue.
 SWAPPED = "the cube before the fork has the wrong colour; does the camera's driver swap red and blue?"
 
 
@@ -48,4 +51,7 @@ def _is_laid_out(policy: BasePolicy, decision: Decision) -> bool:
     ((column, row),) = camera.transform(cube_plane_to_pixels(policy.geometry), cube[None]).tolist()
     patch = cv2.getRectSubPix(np.ascontiguousarray(decision.picture), _SMOOTHING, (column, row))
     red, green, blue = (patch.mean(axis=(0, 1)) / 255).tolist()
-    return hue_gap((red, green, blue), policy.palette.object) < LEAST_HUE_GAP
+    _, saturation, _ = colorsys.rgb_to_hsv(red, green, blue)
+    _, wanted_saturation, _ = colorsys.rgb_to_hsv(*policy.palette.object)
+    is_vivid = saturation > _VIVID * wanted_saturation
+    return is_vivid and hue_gap((red, green, blue), policy.palette.object) < LEAST_HUE_GAP
