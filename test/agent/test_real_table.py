@@ -192,3 +192,15 @@ def test_a_distractor_is_gone_round_where_there_is_room_and_pushed_aside_where_t
         table = Table(shipped, obstacles=obstacles, distractors=[[0, 0.25, 0]])
         assert table.play().kind == "done" and not table.touched
         assert (distractors_of(table.scenes[0])["y"][0] > 0.251) == is_pushed
+
+
+def test_a_long_wait_for_a_hand_leaves_it_patient_with_a_dark_picture(shipped):
+    table = Table(shipped, **BLOCKED)
+    table.play(5)
+    table.hold_hand(0.0, 0.33)
+    table.play(120)
+    table.withdraw()
+    table.spoil = np.zeros_like
+    assert {table.ask().kind for _ in range(100)} == {"wait"}
+    table.spoil = np.copy
+    assert table.play().kind == "done" and not table.touched

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import math
 from pathlib import Path
 from typing import Any, Mapping, Sequence
@@ -116,7 +117,7 @@ class Agent(BaseAgent):
         self._obstacles = ObstacleWatch(layout)
         self._belief = Belief(layout)
         self._guard = Guard(layout)
-        self._waits = 0
+        self._waits: collections.Counter[str] = collections.Counter()  # Since the last push, for each outcome.
         self._visits: list[str] = []  # Why it has waited for the table since it last read a picture.
         self._has_pushed = False
         self._pushed_from: np.ndarray | None = None
@@ -153,7 +154,7 @@ class Agent(BaseAgent):
             move = self._from_picture(decision, measured)
         if move.kind == "push":
             self._table.accept()
-            self._waits = 0
+            self._waits.clear()
             self._has_pushed = True
             self._pushed_from = measured
         return move
@@ -165,9 +166,9 @@ class Agent(BaseAgent):
         return bool(self._guard.clear_pushes(self._belief)[[LEFT, RIGHT]].all())
 
     def _wait(self, decision: Decision, reason: str, outcome: str, patience: int = PATIENCE) -> Move:
-        """Ask for another picture or, after ``patience`` of them in a row, give up with this ``outcome``."""
-        self._waits += 1
-        if self._waits > patience:
+        """Ask for another picture or, after ``patience`` of them for this ``outcome``, give up with it."""
+        self._waits[outcome] += 1
+        if self._waits[outcome] > patience:
             return Move("give_up", reason=reason, outcome=outcome, q=decision.q)
         return Move("wait", reason=reason, outcome=outcome, q=decision.q)
 
@@ -218,10 +219,8 @@ class Agent(BaseAgent):
         if not belief.update(sight, measured, afresh=bool(self._visits)):
             return self._wait(decision, _CANNOT_SEE, BLIND)
         assert belief.scene is not None
-        was_someone_there = self._visits not in (
-            [],
-            [MOVING],
-        )  # One change, straight after a push, may be its own doing.
+        # One change, straight after a push, may be its own doing.
+        was_someone_there = self._visits not in ([], [MOVING])
         self._visits = []
         if self._obstacles.has_moved_one(belief, decision.picture, was_someone_there):
             return Move("give_up", reason="it has moved an obstacle", outcome=Outcome.COLLISION.label, q=decision.q)

@@ -67,7 +67,8 @@ class Guard:
             return "the cube is behind the fork, which never moves backwards"
         if y > target_of(belief.scene)["y"][0] + radius + self._slack:
             return "the target is behind the cube, which is never pushed backwards"
-        if not self._ways(belief, radius, _HOPEFUL_GROWTH, _HOPEFUL_WIDENING).lead_from(x, y, 2 * self._slack):
+        ways = self._ways(belief, belief.obstacles, radius, _HOPEFUL_GROWTH, _HOPEFUL_WIDENING)
+        if not ways.lead_from(x, y, 2 * self._slack):
             return "no gap between the obstacles is wide enough for the fork"
         return ""
 
@@ -82,8 +83,7 @@ class Guard:
         assert belief.scene is not None
         if max(self._visits.values(), default=0) > _MOST_VISITS:
             return False
-        (target,) = xy(target_of(belief.scene))
-        ways = Ways(points, target, radius + self._slack, _ROOMY_GROWTH, self._layout.geometry)
+        ways = self._ways(belief, points, radius, _ROOMY_GROWTH)
         x, y = xy(object_of(belief.scene))[0].tolist()
         return ways.lead_from(x, y, self._slack)
 
@@ -118,7 +118,7 @@ class Guard:
         ends = tool + self._moves
         is_held = np.abs(xy(object_of(belief.scene))[0] - tool).max() < 2 * self._slack
         if is_held:
-            ways = self._ways(belief, radius, _CAUTIOUS_GROWTH)
+            ways = self._ways(belief, belief.obstacles, radius, _CAUTIOUS_GROWTH)
             leading = allowed & [ways.lead_from(x, y) for x, y in ends.tolist()]
             if leading.any():
                 allowed = leading
@@ -127,10 +127,10 @@ class Guard:
         costs = _REVISIT_COST * revisits + _SQUEEZE_COST * (1 - gaps / _COMFORT).clip(0, 1)
         return int(np.where(allowed, values - costs, -np.inf).argmax())
 
-    def _ways(self, belief: Belief, radius: float, growth: float, widening: float = 0.0) -> Ways:
+    def _ways(self, belief: Belief, points: np.ndarray, radius: float, growth: float, widening: float = 0.0) -> Ways:
         assert belief.scene is not None
         (target,) = xy(target_of(belief.scene))
-        return Ways(belief.obstacles, target, radius + self._slack, growth, self._layout.geometry, widening)
+        return Ways(points, target, radius + self._slack, growth, self._layout.geometry, widening)
 
     def clear_pushes(self, belief: Belief) -> np.ndarray:
         """Which pushes keep the fork and the cubes off all that the ``belief`` calls occupied: flags, shape (5,)."""
