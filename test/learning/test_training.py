@@ -12,12 +12,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from baxter_push.config import load_config
 from baxter_push.errors import InputError
 from baxter_push.learning.checkpoints import load_checkpoint, save_checkpoint
+from baxter_push.learning.map_lessons import MapLessons
 from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.recipe import Recipe
 from baxter_push.learning.settings import Curation, OptimiserSettings
 from baxter_push.learning.training import complete, open_run
 from baxter_push.policy.policy import Policy
+from baxter_push.sim.appearance import draw_appearances
 from baxter_push.sim.settings import WorldSettings
+from baxter_push.task.generation import draw_scenes
 
 
 def tiny(recipe="fast", *changes):
@@ -166,12 +169,19 @@ def test_a_run_begun_with_the_keypoint_recipe_resumes_under_the_same_command(tmp
     assert Policy.load(tmp_path / "policy.safetensors").info.network.kind == "keypoint"
 
 
-def test_learning_from_pixels_never_leaves_maps_that_were_not_taught(shipped):
+def test_learning_from_pixels_never_leaves_maps_that_were_not_taught(shipped, rng):
     from_pixels = [change for change in TINY_TRAINING if not change.startswith("network")] + ["dqn.observe=pixels"]
     with pytest.raises(InputError, match="cannot teach a map encoder"):
         Recipe(load_config(None, [*from_pixels, "distillation.from_shipped=false"], "fast"))
-    recipe = Recipe(load_config(None, from_pixels, "fast"))
+    recipe = Recipe(load_config(None, [*from_pixels, "practice.look.variety=0", "dqn.updates_per_step=0.1"], "fast"))
     while recipe.stage:
         recipe.advance(recipe.stage)
-    torch.testing.assert_close(recipe.network.encoder.state_dict(), shipped.network.encoder.state_dict())
+    assert not torch.equal(recipe.network.encoder.mix.weight, shipped.network.encoder.mix.weight)
+    world = load_config(recipe="fast").practice_world
+    lessons = MapLessons(world, rng)
+    appearances = draw_appearances(64, world.task, world.look, rng)
+    staged = lessons.stage(draw_scenes(64, world.task, world.scenes, rng), appearances)
+    exact = torch.autocast("cpu", enabled=False)
+    after, before = (lessons.loss(network.encoder, staged, exact) for network in (recipe.network, shipped.network))
+    assert after < 1.15 * before
     assert recipe.network.head.out.weight.any()

@@ -11,7 +11,6 @@ from torch.nn import functional as F
 
 from baxter_push.learning.encoder_labels import as_it_appears, blind, encoder_loss
 from baxter_push.learning.map_lessons import MapLessons
-from baxter_push.learning.map_loss import map_loss
 from baxter_push.learning.optimiser import Optimiser
 from baxter_push.learning.settings import Distillation
 from baxter_push.learning.stage import Stage, device_of
@@ -147,13 +146,10 @@ class DistillationStage(Stage):
     def _teach_maps(self, lessons: MapLessons) -> None:
         scenes = self.simulator.scenes
         staged = lessons.stage(scenes, self.appearances(len(scenes)))
-        encoder = self.student.encoder
         losses = []
         for batch in self._batches():
-            pictures, labels = lessons.draw(staged.take(batch))
-            with self._optimiser.precision():
-                encoding = encoder(self.tensor(pictures), self.tensor(staged.hues[batch].copy()))
-            losses.append(self._update(map_loss(encoder, encoding, labels)))
+            loss = lessons.loss(self.student.encoder, staged.take(batch), self._optimiser.precision())
+            losses.append(self._update(loss))
         self.loss = torch.stack(losses).mean().item()
         with torch.no_grad():
             self._step(self._teacher(scenes).argmax(1).cpu().numpy())

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from baxter_push.learning.encoder_labels import encoder_loss
 from baxter_push.learning.episode_buffer import EpisodeBuffer
 from baxter_push.learning.exploration import exploit_probability, explore
+from baxter_push.learning.map_lessons import MapLessons
 from baxter_push.learning.observers import Observation, Observer, World
 from baxter_push.learning.q_learning import QLearner
 from baxter_push.learning.replay import Replay
@@ -18,11 +19,17 @@ from baxter_push.learning.settings import QLearning
 from baxter_push.learning.stage import Stage, device_of
 from baxter_push.policy.description import KEYPOINTS, describe
 from baxter_push.policy.encoder import BaseEncoder, Encoding
+from baxter_push.policy.map_encoder import MapEncoder
 from baxter_push.policy.networks import PixelNetwork
-from baxter_push.sim.settings import WorldSettings
+from baxter_push.sim.appearance import draw_appearances
+from baxter_push.sim.settings import FULL_RANDOMISATION, WorldSettings
 from baxter_push.task.rules import Outcome
 
 _STEPS_PER_ROUND = 16  # Of every environment.
+# A map encoder that learns from pixels goes on with its own lessons too, or it would forget strangers and hands.
+_LESSON_BATCH = 16
+_LESSON_WEIGHT = 0.05
+_LESSON_LOOK = FULL_RANDOMISATION.overlaid({"marks": 0.6, "strangers": 0.55})
 
 
 class DqnStage(Stage):
@@ -56,6 +63,9 @@ class DqnStage(Stage):
         self._observer = observer
         self._settings = settings
         self._geometry = world_settings.task
+        self._palette = world_settings.palette
+        has_maps = isinstance(network, PixelNetwork) and isinstance(network.encoder, MapEncoder)
+        self._lessons = MapLessons(world_settings, rng) if has_maps else None
         self._running = EpisodeBuffer(len(world.scenes), world_settings.rules.max_actions, observer.frame)
         self.parts = {"learner": self.learner, "replay": self.replay, "world": world, "running": self._running}
 
@@ -134,8 +144,16 @@ class DqnStage(Stage):
         loss = q_loss
         if encoder is not None:
             loss = q_loss + self._settings.sight_weight * self._encoder_loss(encoder, encoding, now)
+        if self._lessons is not None:
+            loss = loss + _LESSON_WEIGHT * self._lesson_loss(self._lessons, now.scenes[:_LESSON_BATCH])
         learner.update(loss, self.done / self.total)
         return q_loss.detach()
+
+    def _lesson_loss(self, lessons: MapLessons, scenes: np.ndarray) -> Tensor:
+        network = self.learner.primary
+        assert isinstance(network, PixelNetwork)
+        appearances = draw_appearances(len(scenes), self._geometry, _LESSON_LOOK, self.rng, self._palette)
+        return lessons.loss(network.encoder, lessons.stage(scenes, appearances), self.learner.optimiser.precision())
 
     def _labelled_encoder(self) -> BaseEncoder | None:
         """The encoder that learns from the ground truth as well, if there is one."""

@@ -8,13 +8,17 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from baxter_push.learning.encoder_labels import OUT_OF_SIGHT_X, as_it_appears, blind
 from baxter_push.learning.furnishing import furnished
+from baxter_push.learning.map_loss import Labels, map_loss
+from baxter_push.learning.stage import device_of
 from baxter_push.policy.description import describe
+from baxter_push.policy.encoder import BaseEncoder
 from baxter_push.policy.map_encoder import hues_of
 from baxter_push.sim.everyday_colours import everyday_colours, from_hsv
-from baxter_push.sim.masks import FEWEST_PIXELS, MaskPainter, Masks
+from baxter_push.sim.masks import FEWEST_PIXELS, MaskPainter
 from baxter_push.sim.overhead import draw_hands, draw_sheets
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.settings import WorldSettings
@@ -47,15 +51,6 @@ _HARD_SHADOW = (0.25, 0.6)
 _HARD_SHADOW_SOFTNESS = (0.1, 0.7)
 _BARE_TABLE_SHARE = 0.15  # With no pattern at all.
 _NO_SHADOW_SHARE = 0.15  # Besides those that the look leaves without.
-
-
-class Labels(NamedTuple):
-    """All that the encoder should read off a batch of n pictures."""
-
-    descriptions: np.ndarray  # (n, DESCRIPTION_SIZE)
-    shown: np.ndarray  # (n, 3): which keypoints show.
-    yaws: np.ndarray  # (n,): the cube's.
-    masks: Masks
 
 
 class Staged(NamedTuple):
@@ -118,6 +113,14 @@ class MapLessons:
             masks=masks,
         )
         return self._renderer.render(scenes, appearances), labels
+
+    def loss(self, encoder: BaseEncoder, staged: Staged, precision: torch.autocast) -> torch.Tensor:
+        """A map ``encoder``'s loss on some ``staged`` scenes. It computes in the context ``precision``."""
+        pictures, labels = self.draw(staged)
+        device = device_of(encoder)
+        with precision:
+            encoding = encoder(torch.from_numpy(pictures).to(device), torch.from_numpy(staged.hues).to(device))
+        return map_loss(encoder, encoding, labels)
 
     def _chance(self, share: float, *shape: int) -> np.ndarray:
         return self._rng.random(shape) < share

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from baxter_push.learning.encoder_labels import encoder_loss
-from baxter_push.learning.map_lessons import Labels
 from baxter_push.policy.cropping import STRIDE
 from baxter_push.policy.encoder import BaseEncoder, Encoding
 from baxter_push.policy.sight import CUBE, CUBE_SYMMETRY
+from baxter_push.sim.masks import Masks
 
 _PROBE_WEIGHT = 3.0  # Only a policy with no agent round it reads them.
 _STANDING_WEIGHT = 16.0
@@ -21,6 +23,15 @@ _HIDDEN_WEIGHT = 2.0
 _OVERHEAD_WEIGHT = 25.0
 _PUSHABLE_WEIGHT = 3.0
 _YAW_WEIGHT = 0.2
+
+
+class Labels(NamedTuple):
+    """All that the encoder should read off a batch of n pictures."""
+
+    descriptions: np.ndarray  # (n, DESCRIPTION_SIZE)
+    shown: np.ndarray  # (n, 3): which keypoints show.
+    yaws: np.ndarray  # (n,): the cube's.
+    masks: Masks
 
 
 def map_loss(encoder: BaseEncoder, encoding: Encoding, labels: Labels, hidden_is_known: bool = True) -> Tensor:

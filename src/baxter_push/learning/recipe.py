@@ -116,10 +116,8 @@ class Recipe:
                 network.encoder.load_state_dict(shipped.network.encoder.state_dict())
                 self.starts_from_shipped_encoder = True
                 self._encoder_is_ready = shipped.geometry.looks_like(self.settings.task)
-        if architecture.kind == "map" and not self._from_state:
-            if not self._encoder_is_ready:
-                raise InputError("Q-learning from pixels cannot teach a map encoder: set network.kind to keypoint")
-            network.encoder.requires_grad_(False)  # The Q-values' loss would spoil its maps.
+        if architecture.kind == "map" and not self._from_state and not self._encoder_is_ready:
+            raise InputError("Q-learning from pixels cannot teach a map encoder: set network.kind to keypoint")
         return network
 
     @property

@@ -9,8 +9,7 @@ from torch import Tensor
 
 from baxter_push.learning.distillation import DistillationStage, Teacher
 from baxter_push.learning.encoder_labels import encoder_loss
-from baxter_push.learning.map_lessons import Labels
-from baxter_push.learning.map_loss import map_loss
+from baxter_push.learning.map_loss import Labels, map_loss
 from baxter_push.policy.description import KEYPOINTS
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.sim.appearance import plain_appearance, set_projection
