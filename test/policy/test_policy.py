@@ -106,3 +106,11 @@ def test_bad_files_are_refused(shipped, tmp_path):
         make()
         with pytest.raises(InputError, match=told):
             Policy.load(path)
+
+
+def test_an_empty_fork_over_the_target_is_never_an_arrival(shipped, task, rng):
+    places = rng.uniform((-0.08, 0.38), (0.08, 0.42), (60, 2))
+    scenes = np.concatenate([scene(tool=[x, y - 0.01], object=[2, 0, 0], target=[x, y]) for x, y in places.tolist()])
+    appearances = draw_appearances(len(scenes), task, Randomisation(variety=0.5), rng)
+    appearances["table_colour"] = (0.72, 0.58, 0.42)
+    assert not any(decision.arrived for decision in shipped.decide_batch(Renderer(task).render(scenes, appearances)))

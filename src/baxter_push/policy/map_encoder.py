@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from baxter_push.policy.cropping import STRIDE, map_crop
 from baxter_push.policy.encoder import KEYPOINT_CHANNELS, BaseEncoder, Encoding
+from baxter_push.policy.sight import CUBE
 from baxter_push.task.geometry import Geometry
 from baxter_push.task.palette_settings import PaletteSettings
 
@@ -22,6 +23,9 @@ _LIKENESS_SCALE = 4.0
 # Each likeness channel: the colour that it looks for, as a row of `hues_of`, and the degrees of hue at which it is 0.
 _LIKENESSES = ((0, 52.0), (0, 24.0), (1, 48.0), (2, 32.0))
 _INPUT_CHANNELS = 8  # Red, green, blue, the brightest of them, and the likenesses.
+_OBJECT_LIKENESS = 4  # The channel that looks broadly for the object's hue.
+_LEAST_LIKENESS = 0.3  # Of a patch that shows some of the cube. A plain blue one has ten times this.
+_NO_CUBE_HEAT = 4.0  # Taken off the cube's heat map where there is none of its hue.
 _PLACE_SCALE = 5.0  # Per metre.
 
 _HIDDEN_UPSCALE = 2
@@ -113,9 +117,14 @@ class MapEncoder(BaseEncoder):
             pictures: Levels of 0 to 255, shape (n, 128, 128, 3).
             hues: Each picture's own, shape (n, 3, 3), in place of the attribute.
         """
+        return self._u_net(self._channels(pictures, hues))
+
+    def _channels(self, pictures: Tensor, hues: Tensor | None) -> Tensor:
         with torch.autocast(pictures.device.type, enabled=False):
             levels = self.crop.of(pictures).permute(0, 3, 1, 2).to(torch.float32, memory_format=torch.contiguous_format)
-            inputs = self._inputs(levels, self.hues if hues is None else hues)
+            return self._inputs(levels, self.hues if hues is None else hues)
+
+    def _u_net(self, inputs: Tensor) -> Tensor:
         fine = self.to_fine(self.stem(inputs).relu_()).relu_()
         fine = (self.fine(fine) + fine).relu_()
         middle = (self.to_middle(fine) + self.where(self.places)).relu_()
@@ -128,7 +137,8 @@ class MapEncoder(BaseEncoder):
         return self.mix(fine).relu_()
 
     def forward(self, pictures: Tensor, hues: Tensor | None = None) -> Encoding:
-        outputs = self.maps(self.feature_maps(pictures, hues))
+        inputs = self._channels(pictures, hues)
+        outputs = self.maps(self._u_net(inputs))
         with torch.autocast(outputs.device.type, enabled=False):
             outputs = outputs.to(torch.float32, memory_format=torch.contiguous_format)
             spare = _OUTPUT_CHANNELS - KEYPOINT_CHANNELS - sum(_MAP_CHANNELS)
@@ -141,7 +151,7 @@ class MapEncoder(BaseEncoder):
                 pushable=pushable[:, 0],
                 yaw=yaw.flatten(2),
             )
-            return self._read(keypoints)._replace(maps=maps)
+            return self._read(_without_imagined_cubes(keypoints, inputs))._replace(maps=maps)
 
     def _inputs(self, levels: Tensor, hues: Tensor) -> Tensor:
         """Shape (n, channels, rows, columns), from levels of shape (n, 3, rows, columns). Exposure has no effect."""
@@ -159,3 +169,12 @@ class MapEncoder(BaseEncoder):
 
         shades = [(each - 1).mul_(_LEVEL_SCALE) for each in (pixels, brightness)]
         return torch.cat([*shades, likeness], dim=1).reshape(-1, _INPUT_CHANNELS, rows, columns)
+
+
+def _without_imagined_cubes(keypoints: Tensor, inputs: Tensor) -> Tensor:
+    """The fork nearly always holds the cube, so the network is apt to see one there. It must have the cube's hue."""
+    in_patch = F.avg_pool2d(inputs[:, _OBJECT_LIKENESS, None], STRIDE)
+    nearby = F.max_pool2d(in_patch, 3, 1, padding=1)
+    lack = (1 - nearby / _LEAST_LIKENESS).relu()
+    heat = keypoints[:, CUBE, None] - _NO_CUBE_HEAT * lack
+    return torch.cat([keypoints[:, :CUBE], heat, keypoints[:, CUBE + 1 :]], dim=1)
