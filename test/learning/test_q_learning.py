@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from baxter_push.learning.optimiser import _orthogonalised
 from baxter_push.learning.q_learning import QLearner
 from baxter_push.learning.settings import OptimiserSettings, QLearning
 
@@ -44,3 +45,11 @@ def test_it_finds_the_values_of_a_chain():
         targets = learner.targets(returns, discounts, (states + 1).clamp(max=2))
         learner.update(learner.loss(learner.primary(states), actions, targets), step / 400)
     assert learner.target.weight.flatten().tolist() == pytest.approx([0.81, -1, 0.9, -1, 1, -1], abs=0.01)
+
+
+def test_the_orthogonalised_step_leaves_no_denormal_numbers_in_dead_units():
+    momentum = torch.randn(64, 288, generator=torch.Generator().manual_seed(0))
+    momentum[:20] *= 1e-20
+    step = _orthogonalised(momentum)
+    assert not step[:20].any()
+    torch.testing.assert_close(step[20:], _orthogonalised(momentum[20:]))

@@ -8,6 +8,7 @@ from typing import Any, Iterable
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from baxter_push.errors import InputError
 from baxter_push.learning.determinism import deterministic_convolutions
@@ -25,6 +26,8 @@ _SMALLEST_MATRIX = 20  # Rows and columns. Narrower layers, such as the last, ar
 _NEWTON_SCHULZ_STEPS = 4
 _NEWTON_SCHULZ_COEFFICIENTS = (3.4445, -4.775, 2.0315)  # Of x, x^3 and x^5.
 _EPSILON = 1e-7
+# Of a matrix's norm. A dead unit's momentum decays to where its products are denormal, and ten times slower on Intel.
+_NEGLIGIBLE = 1e-12
 
 _BFLOAT16_CAPABILITY = 8  # CUDA's major version of the first GPUs that have it.
 _COMPILER_CACHE = "TORCHINDUCTOR_CACHE_DIR"
@@ -66,7 +69,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     if rows > columns:
         return _orthogonalised(matrix.T).T
     linear, cubic, quintic = _NEWTON_SCHULZ_COEFFICIENTS
-    x = matrix / (matrix.norm() + _EPSILON)
+    x = F.hardshrink(matrix / (matrix.norm() + _EPSILON), _NEGLIGIBLE)
     for _ in range(_NEWTON_SCHULZ_STEPS):
         gram = x @ x.T
         higher_terms = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
