@@ -106,6 +106,7 @@ class PushServer:
         if not self.moving.acquire(timeout=_READING_SECONDS):
             raise MotionError(Fault.BUSY, "another move is under way")
         try:
+            self.gate.check(request, afresh)  # A stop may be what ended the move that it was waiting for.
             yield
         finally:
             self.moving.release()
