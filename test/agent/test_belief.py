@@ -7,7 +7,7 @@ from samples import scene
 from baxter_push.agent.belief import Belief
 from baxter_push.agent.guard import Guard
 from baxter_push.agent.layout import layout_of
-from baxter_push.agent.ways import Ways
+from baxter_push.agent.ways import FINE, Ways
 from baxter_push.policy.description import POSITIONS, describe
 from baxter_push.policy.sight import CUBE, Sight
 from baxter_push.sim.appearance import plain_appearance
@@ -96,6 +96,21 @@ def test_no_push_that_the_guard_allows_touches_anything(task, rng):
             if clear.any():
                 pusher.push(scenes, task.moves[[np.argmax(clear * rng.random(5) * (1, 2, 3, 2, 1))]])
     assert refusals > 50
+
+
+def test_the_cheapest_pushes_thread_a_gap_that_only_some_mixes_of_pushes_fit(task, rng):
+    pusher = Pusher(task, Physics())
+    for middle in rng.uniform(-0.03, 0.03, 10):
+        wall = [[middle + x, 0.3, 0] for x in (-0.14, -0.058, 0.058, 0.14)]  # 3 mm to spare on each side.
+        scenes = scene(**HELD, obstacles=wall)
+        (target,) = xy(target_of(scenes))
+        ways = Ways(believing(scenes, task).obstacles, target, 0.02, 0.0, task, square=FINE)
+        for _ in range(35):
+            (tool,) = xy(scenes["tool"])
+            if np.linalg.norm(tool - target) < 0.022:
+                break
+            assert not pusher.push(scenes, task.moves[[ways.costs_after_pushes(tool).argmin()]]).any()
+        assert np.linalg.norm(tool - target) < 0.022
 
 
 def test_no_solvable_scene_is_called_unreachable_and_most_others_are(task, rng):

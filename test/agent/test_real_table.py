@@ -8,12 +8,13 @@ import baxter_push as bp
 from baxter_push.agent.agent import PATIENCE_WITH_PEOPLE
 from baxter_push.policy.policy import Policy
 from baxter_push.shipped import NAMED_POLICIES
-from baxter_push.sim.appearance import plain_appearance
+from baxter_push.sim.appearance import plain_appearance, set_projection
 from baxter_push.sim.overhead import draw_hands
 from baxter_push.sim.physics import Pusher
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.room import BAD_PICTURES
 from baxter_push.sim.settings import Physics
+from baxter_push.task.camera import projection_of
 from baxter_push.task.scene import distractors_of, object_of, obstacles_of, tool_poses, xy
 
 BLOCKED = {"object": [0.03, 0.1, 0], "obstacles": [[0.01, 0.24, 0.3], [-0.09, 0.28, 0.0]]}
@@ -152,6 +153,14 @@ def test_it_says_before_moving_that_the_target_cannot_be_reached(shipped, change
     move = table.play(2)
     assert (move.kind, move.outcome, table.pushes) == ("give_up", "unreachable", 0)
     assert why in move.reason
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_it_threads_a_gap_through_a_camera_that_stands_to_one_side(shipped, task, side):
+    table = Table(shipped, obstacles=[[x, 0.25, 0] for x in (-0.14, -0.061, 0.061, 0.14)])
+    moved = task.camera.model_copy(update={"position": (side * 0.08, 0.75, 0.75)})
+    set_projection(table.appearance, projection_of(moved))
+    assert table.play().kind == "done" and not table.touched
 
 
 def test_it_reports_an_obstacle_that_it_has_shoved(shipped):

@@ -21,7 +21,7 @@ from baxter_push.agent.table_watch import MOVING, TableWatch
 from baxter_push.errors import InputError
 from baxter_push.policy.decision import BasePolicy, Decision
 from baxter_push.policy.loading import load_policy
-from baxter_push.policy.sight import TOOL, Sight
+from baxter_push.policy.sight import TARGET, TOOL, Sight
 from baxter_push.task.geometry import LEFT, RIGHT, Geometry
 from baxter_push.task.palette_settings import PaletteSettings
 from baxter_push.task.rules import Outcome, distance_to_goal
@@ -115,7 +115,7 @@ class Agent(BaseAgent):
         self._fork = ForkWatch()
         self._table = TableWatch(layout)
         self._obstacles = ObstacleWatch(layout)
-        self._belief = Belief(layout)
+        self._belief = Belief(layout, self._fork.registration)
         self._guard = Guard(layout)
         self._waits: collections.Counter[str] = collections.Counter()  # Since the last push, for each outcome.
         self._visits: list[str] = []  # Why it has waited for the table since it last read a picture.
@@ -174,18 +174,19 @@ class Agent(BaseAgent):
 
     def _objection(self, picture: np.ndarray, decision: Decision, measured: np.ndarray | None) -> Move | None:
         """A wait or a stop, if the picture is not to be acted on."""
-        seen = self._fork_in_picture(decision, measured)
+        expected = None if measured is None else self._belief.as_pictured(measured)
+        seen = _in_picture(decision, TOOL, expected)
         if decision.picture is not None and self.policy.geometry is not None:
             too_flat = picture_checks.why_too_flat(decision.picture)
             if too_flat:
                 return self._wait(decision, f"{too_flat}, so {_CANNOT_SEE}", BLIND)
-            visitor = self._visitor(decision, measured, seen)
+            visitor = self._visitor(decision, expected if seen is None else seen)
             if visitor:
                 self._visits.append(visitor)
                 return self._wait(decision, visitor, OBSTRUCTED, PATIENCE_WITH_PEOPLE)
         if measured is None:
             return None
-        complaint = "" if seen is None else self._fork.complaint(seen.tolist(), measured.tolist())
+        complaint = "" if seen is None else self._fork.complaint(seen, measured, _in_picture(decision, TARGET))
         is_starting = not self._has_pushed and decision.keypoints is not None
         if not complaint and is_starting and picture_checks.has_red_and_blue_swapped(self.policy, picture, decision):
             complaint = picture_checks.SWAPPED
@@ -196,20 +197,9 @@ class Agent(BaseAgent):
             return self._wait(decision, _FROZEN, CAMERA_WRONG)
         return None
 
-    def _fork_in_picture(self, decision: Decision, measured: np.ndarray | None) -> np.ndarray | None:
-        if decision.sight is not None:
-            found = decision.sight.find(TOOL, None if measured is None else self._belief.as_pictured(measured))
-            return found.position if found.probability > SURE else None
-        if decision.visible and decision.keypoints is not None:
-            return decision.keypoints[TOOL]
-        return None
-
-    def _visitor(self, decision: Decision, measured: np.ndarray | None, seen: np.ndarray | None) -> str:
+    def _visitor(self, decision: Decision, fork: np.ndarray | None) -> str:
         """What is over the table, in words. The arm is told from it by where the fork is."""
         assert decision.picture is not None
-        fork = seen
-        if fork is None and measured is not None:
-            fork = self._belief.as_pictured(measured)
         overhead = None if fork is None or decision.sight is None else decision.sight.overhead
         return self._table.complaint(decision.picture, fork, overhead)
 
@@ -267,6 +257,16 @@ class GreedyAgent(Agent):
 
     def respond(self, picture: np.ndarray, decision: Decision, tool: Sequence[float] | None) -> Move:
         return Move("push", decision.action, q=decision.q)
+
+
+def _in_picture(decision: Decision, keypoint: int, expected: np.ndarray | None = None) -> np.ndarray | None:
+    """Where a keypoint is seen, if it is."""
+    if decision.sight is not None:
+        found = decision.sight.find(keypoint, expected)
+        return found.position if found.probability > SURE else None
+    if decision.visible and decision.keypoints is not None:
+        return decision.keypoints[keypoint]
+    return None
 
 
 def _check_tool(tool: ToolPose) -> None:

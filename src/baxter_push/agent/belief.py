@@ -7,7 +7,8 @@ import math
 import numpy as np
 
 from baxter_push.agent.layout import Layout
-from baxter_push.agent.table_map import SUSPECT, TableMap
+from baxter_push.agent.registration import Registration
+from baxter_push.agent.table_map import CERTAIN, SUSPECT, TableMap
 from baxter_push.policy.description import describe
 from baxter_push.policy.sight import CUBE, TARGET, TOOL, Found, Sight
 from baxter_push.sim.physics import Pusher
@@ -15,9 +16,9 @@ from baxter_push.sim.settings import Physics
 from baxter_push.task.scene import BODY, Role, add_bodies, cube_body, new_scene, object_of, place, target_of, xy
 
 SURE = 0.7  # The probability from which a keypoint counts as seen.
+_SURE_OF_JUMP = 0.95  # The same for a target that is not where it was. A glimpse of its corner misplaces it.
 _JUMP = 0.015  # Metres. What is seen farther than this from its remembered place has been moved.
-_OFFSET_RATE = 0.3  # The share of the way that each estimate moves towards what a picture shows.
-_TARGET_RATE = 0.3
+_TARGET_RATE = 0.3  # The share of the way that its estimate moves towards what a picture shows.
 _COVERING = 0.07  # Metres from the target within which the cube or the fork covers some of it.
 _HIDING = 0.1  # Metres from the cube within which a thing could hide it.
 _MOST_UNSEEN_PICTURES = 15  # Of the cube or the fork, in a row.
@@ -26,11 +27,11 @@ _MOST_UNSEEN_PICTURES = 15  # Of the cube or the fork, in a row.
 class Belief:
     """It believes what is seen, and keeps what is hidden. The built-in physics moves a hidden cube.
 
-    Pictures put things where the task's own camera would. The arm's measure of the fork gives the offset from there to
-    the table frame, and every attribute is in the table frame.
+    Pictures put things where the task's own camera would. Every attribute is in the table frame.
 
     Args:
         layout: Of the policy's geometry.
+        registration: Between the two, which the caller keeps up to date. By default they are the same.
 
     Attributes:
         scene: The fork, the cube, the target and the distractors, shape (1,); or None until they have been seen.
@@ -41,7 +42,8 @@ class Belief:
         table: The maps that those points come from.
     """
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, registration: Registration | None = None) -> None:
+        self._registration = registration or Registration()
         self._layout = layout
         self.pusher = Pusher(layout.geometry, Physics())
         self.table = TableMap(layout)
@@ -52,12 +54,11 @@ class Belief:
         self.sees_cube = False
         self._in_picture: np.ndarray | None = None  # The scene, where the pictures put it.
         self._target = np.zeros(2)
-        self._offset = np.zeros(2)
         self._unseen_pictures = 0
 
     def as_pictured(self, position: np.ndarray) -> np.ndarray:
         """Where the pictures would put a ``position``, as (x, y) in the table frame."""
-        return position + self._offset
+        return self._registration.to_picture(position)
 
     def update(self, sight: Sight, tool: np.ndarray | None, afresh: bool) -> bool:
         """Take in a picture that has nothing over the table but the arm.
@@ -75,8 +76,7 @@ class Belief:
         sees_fork = fork.probability > SURE
         if not sees_fork and (earlier is None or tool is None):
             return False
-        offset = self._next_offset(fork, tool) if sees_fork else self._offset
-        fork_place = fork.position if tool is None else tool + offset
+        fork_place = fork.position if tool is None else self.as_pictured(tool)
 
         predicted = None if earlier is None else self._predicted_cube(earlier, fork_place)
         cube = sight.find(CUBE, None if predicted is None else xy(predicted))
@@ -84,17 +84,19 @@ class Belief:
         sees_cube = cube.probability > SURE
         if earlier is None and not (sees_cube and target.probability > SURE):
             return False
-        if not (sees_cube and sees_fork) and not self._may_be_hidden(predicted, afresh):
+        if not (sees_cube and sees_fork) and (afresh or self._unseen_pictures >= _MOST_UNSEEN_PICTURES):
+            return False
+        if not sees_cube and not self._may_be_hidden(predicted):
             return False
 
         x, y = cube.position.tolist()
-        body = cube_body(x, y, cube.yaw, self._layout.geometry.cube) if sees_cube else predicted
-        self._offset = offset
+        yaw = cube.yaw + self._registration.turn  # The encoder gives it in the table frame.
+        body = cube_body(x, y, yaw, self._layout.geometry.cube) if sees_cube else predicted
         self._unseen_pictures = 0 if sees_cube and sees_fork else self._unseen_pictures + 1
         self.sees_cube = sees_cube
         self._follow_target(target, fork_place, afresh)
         scene = new_scene(fork_place, body, self._target) if earlier is None else earlier
-        scene["tool"] = (*fork_place, 0.0)
+        scene["tool"] = (*fork_place, self._registration.turn)
         object_of(scene)[0] = body
         place(target_of(scene), self._target)
         self._in_picture = scene
@@ -115,22 +117,26 @@ class Belief:
         obstacles = np.concatenate([seen, ahead]) if len(ahead) else seen
         return describe(self.scene, geometry, obstacles)[0]
 
-    def _next_offset(self, fork: Found, tool: np.ndarray | None) -> np.ndarray:
-        if tool is None:
-            return np.zeros(2)
-        rate = 1.0 if self._in_picture is None else _OFFSET_RATE
-        return self._offset + rate * (fork.position - tool - self._offset)
+    def certain_obstacles(self) -> np.ndarray:
+        """Like ``obstacles``, for only what the encoder is sure of."""
+        assert self._in_picture is not None
+        return self._in_table_frame(self.table.obstacles(self._in_picture, CERTAIN))
+
+    def _in_table_frame(self, records: np.ndarray) -> np.ndarray:
+        """The same ``records``, moved."""
+        place(records, self._registration.to_table(xy(records)))
+        return records
 
     def _predicted_cube(self, earlier: np.ndarray, fork_place: np.ndarray) -> np.ndarray:
         scene = earlier.copy()
         self.pusher.push(scene, fork_place - xy(scene["tool"]))
         return object_of(scene)[0]
 
-    def _may_be_hidden(self, cube: np.ndarray | None, afresh: bool) -> bool:
-        """Whether a cube or a fork that does not show could still be where it should be."""
-        if cube is None or afresh or self._unseen_pictures >= _MOST_UNSEEN_PICTURES:
+    def _may_be_hidden(self, cube: np.ndarray | None) -> bool:
+        """Whether a cube that does not show could still be where it should be."""
+        if cube is None:
             return False
-        distances = np.linalg.norm(xy(self.obstacles) + self._offset - xy(cube), axis=1)
+        distances = np.linalg.norm(self.as_pictured(xy(self.obstacles)) - xy(cube), axis=1)
         return bool((distances < _HIDING).any())
 
     def _follow_target(self, target: Found, fork_place: np.ndarray, afresh: bool) -> None:
@@ -139,8 +145,10 @@ class Belief:
             return
         is_covered = max(math.dist(fork_place, self._target), math.dist(fork_place, target.position)) < _COVERING
         has_jumped = math.dist(target.position, self._target) > _JUMP
-        if self._in_picture is None or (has_jumped and (afresh or not is_covered)):
+        if self._in_picture is None:
             rate = 1.0
+        elif has_jumped:
+            rate = 1.0 if target.probability > _SURE_OF_JUMP and (afresh or not is_covered) else 0.0
         else:
             rate = 0.0 if is_covered else _TARGET_RATE
         self._target = self._target + rate * (target.position - self._target)
@@ -149,12 +157,11 @@ class Belief:
         scene = in_picture.copy()
         if self.table.may_shove and len(self.table.distractors):
             add_bodies(scene, Role.DISTRACTOR, self.table.distractors)
-        self.obstacles = self.table.obstacles(in_picture)
-        self.suspects = self.table.obstacles(in_picture, SUSPECT)
-        self.unseen = self.table.unseen(in_picture)
-        x, y = self._offset.tolist()
-        points = (self.obstacles, self.suspects, self.unseen)
-        for records in (scene["tool"], scene["bodies"]["solid"], scene["goals"], *points):
-            records["x"] -= x
-            records["y"] -= y
+        self.obstacles = self._in_table_frame(self.table.obstacles(in_picture))
+        self.suspects = self._in_table_frame(self.table.obstacles(in_picture, SUSPECT))
+        self.unseen = self._in_table_frame(self.table.unseen(in_picture))
+        for records in (scene["tool"], scene["bodies"]["solid"], scene["goals"]):
+            self._in_table_frame(records)
+        scene["tool"]["heading"] = 0
+        scene["bodies"]["solid"]["yaw"] -= self._registration.turn
         self.scene = scene

@@ -2,61 +2,106 @@
 
 from __future__ import annotations
 
-import collections
 import math
-import statistics
-from typing import Sequence
+from typing import NamedTuple
 
-_MOST_OFFSET = 0.08  # Metres between the two.
-# Metres by which that may change within a few moves. One push to the side makes a mirrored fork jump by two steps.
-_MOST_DRIFT = 0.018
-_DOUBTFUL_DRIFT = 0.011  # The encoder is now and then this far off, but not twice in a few pictures.
-_SIDEWAYS = 0.005  # Metres.
-_REMEMBERED_MOVES = 3
+import numpy as np
+
+from baxter_push.agent.registration import Registration
+
+# Metres.
+_MOST_OFFSET = 0.1  # Between the two.
+_NEAR = 0.009  # From where the earlier pictures say that the fork should be. A shadow or dark tape may put it farther,
+_FAR = 0.018  # but seldom this far,
+_MOST_DOUBTS = 3  # and not for this many pushes in a row.
+_STILL = 0.005  # What has gone less far has not moved.
+_SIDEWAYS = 0.009  # Enough travel to tell a mirror by.
+_FOLLOWING = 0.5  # The least share of that travel by which the pictures must go with the arm, or against it.
+
+
+class _Reading(NamedTuple):
+    seen: np.ndarray
+    measured: np.ndarray
+    target: np.ndarray | None
 
 
 class ForkWatch:
-    """Notices a picture that is mirrored, upside down or frozen, and a camera that has been moved.
+    """Notices a picture that is mirrored, upside down or frozen, and a camera or a fork that has been moved.
 
     Attributes:
+        registration: Kept up to date with the readings.
         has_gone_sideways: Whether it has seen the fork follow the arm to one side, which rules out a mirror.
     """
 
     def __init__(self) -> None:
+        self.registration = Registration()
         self.has_gone_sideways = False
-        self._measured: Sequence[float] | None = None
-        self._offsets: collections.deque[tuple[float, float]] = collections.deque(maxlen=_REMEMBERED_MOVES)
-        self._doubts: collections.deque[bool] = collections.deque(maxlen=_REMEMBERED_MOVES)
+        self._latest: _Reading | None = None
+        self._last_in_motion: _Reading | None = None
+        self._doubts = 0
+        self._sideways_squares = 0.0  # Sums over the arm's moves in x: of their squares,
+        self._sideways_products = 0.0  # and of their products with the pictures'.
 
-    def complaint(self, seen: Sequence[float], measured: Sequence[float]) -> str:
+    def complaint(self, seen: np.ndarray, measured: np.ndarray, target: np.ndarray | None) -> str:
         """What is wrong with the camera, in words, or nothing.
 
         Args:
             seen: The fork's (x, y) by the picture, in metres.
             measured: And by the arm.
+            target: The target's by the picture, if it shows.
         """
-        offset = (seen[0] - measured[0], seen[1] - measured[1])
-        distance = math.hypot(*offset)
-        drifts = [math.dist(offset, earlier) for earlier in self._offsets] or [0.0]
-        is_doubtful = statistics.median(drifts) > _DOUBTFUL_DRIFT
-        has_moved = self._measured is None or math.dist(measured, self._measured) > _SIDEWAYS
-        if distance > _MOST_OFFSET or max(drifts) > _MOST_DRIFT or (has_moved and is_doubtful and any(self._doubts)):
-            return (
-                f"the camera shows the fork {1000 * distance:.0f} mm from where the arm has put it; "
-                "is its picture mirrored or upside down, or has it been moved?"
-            )
-        if not has_moved:
+        if self._is_credible(_Reading(seen, measured, target)):
             return ""
-        self._doubts.append(is_doubtful)
-        if not is_doubtful:
-            self._note_side(offset, measured)
-            self._offsets.append(offset)
-        self._measured = measured
-        return ""
+        return (
+            f"the camera shows the fork {1000 * math.dist(seen, measured):.0f} mm from where the arm has put it; "
+            "is its picture mirrored or upside down, or has it been moved?"
+        )
 
-    def _note_side(self, offset: tuple[float, float], measured: Sequence[float]) -> None:
-        if self._measured is None or any(self._doubts):
-            return
-        sideways = abs(measured[0] - self._measured[0])
-        if sideways > _SIDEWAYS and abs(offset[0] - self._offsets[-1][0]) < sideways / 2:
-            self.has_gone_sideways = True
+    def _is_credible(self, reading: _Reading) -> bool:
+        """Take in a reading, unless it shows that the camera is wrong."""
+        seen, measured, _ = reading
+        before = self._latest
+        if before is None:
+            if math.dist(seen, measured) > _MOST_OFFSET:
+                return False
+            self.registration.anchor(seen, measured)
+            self._latest = reading
+            self._last_in_motion = reading
+            return True
+        error = seen - self.registration.to_picture(measured)
+        if _has_camera_moved(error, reading, before) or self._is_frozen(reading):
+            return False
+        if math.dist(measured, before.measured) < _STILL:
+            return True
+        self._latest = reading
+        self._doubts = self._doubts + 1 if math.hypot(*error) > _FAR else 0
+        self.registration.refine(seen, measured)
+        return self._doubts < _MOST_DOUBTS and not self._is_mirrored(reading, before)
+
+    def _is_frozen(self, reading: _Reading) -> bool:
+        assert self._last_in_motion is not None
+        if math.dist(reading.seen, self._last_in_motion.seen) > _STILL / 2:
+            self._last_in_motion = reading
+        return math.dist(reading.measured, self._last_in_motion.measured) > _FAR
+
+    def _is_mirrored(self, reading: _Reading, before: _Reading) -> bool:
+        if self.has_gone_sideways:
+            return False
+        by_arm = reading.measured[0] - before.measured[0]
+        self._sideways_squares += by_arm**2
+        self._sideways_products += by_arm * (reading.seen[0] - before.seen[0])
+        if self._sideways_squares < _SIDEWAYS**2:
+            return False
+        following = self._sideways_products / self._sideways_squares
+        self.has_gone_sideways = following > _FOLLOWING
+        return following < -_FOLLOWING
+
+
+def _has_camera_moved(error: np.ndarray, reading: _Reading, before: _Reading) -> bool:
+    """The target then jumps too, and about as far as the fork. If it does not show, the fork alone must tell."""
+    jump = math.hypot(*error)
+    if reading.target is None or before.target is None:
+        return jump > _FAR
+    targets_jump = reading.target - before.target
+    is_alike = math.dist(targets_jump, error) < jump / 2
+    return jump > _NEAR and (is_alike or min(jump, math.hypot(*targets_jump)) > _FAR)

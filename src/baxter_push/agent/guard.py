@@ -9,25 +9,29 @@ import numpy as np
 
 from baxter_push.agent.belief import Belief
 from baxter_push.agent.layout import Layout
-from baxter_push.agent.ways import Ways
+from baxter_push.agent.ways import COARSE, FINE, Ways
 from baxter_push.compiled import kernel
 from baxter_push.task.geometry import ACTION_COUNT, Geometry
-from baxter_push.task.scene import EMPTY, object_of, target_of, xy
+from baxter_push.task.scene import EMPTY, object_in, object_of, target_of, xy
 from baxter_push.task.shapes import FAR, gap, tool_gap
 
 _MARGIN = 0.002  # Metres. No push may bring anything nearer than this to an obstacle.
 _COMFORT = 0.0045  # Metres. A push that comes nearer than this loses value,
 _SQUEEZE_COST = 0.4  # up to this much, in units of Q, since a map blunts the corners of things.
+_CLIP_COST = 0.2  # The same for a prong that comes as near to the cube, and might turn it so that it cannot be held.
 _NO_NEARER = 0.0002  # Metres. What is within the margin already may move, if it comes no nearer than this.
 _SUB_STEPS = 3  # Places along a push at which the gaps are measured.
 _IN_REACH = 0.1  # Metres from the tool point, or a body's centre, along each axis.
 _CAUTIOUS_GROWTH = 0.001  # Metres round the loaded fork, when telling a dead end,
-_HOPEFUL_GROWTH = -0.004  # and when telling that there is no way at all.
+_HOPEFUL_GROWTH = -0.001  # and when telling that there is no way at all.
 _HOPEFUL_WIDENING = 0.02  # Of the work-surface then, since a camera that is a little off misplaces its edges.
 _ROOMY_GROWTH = 0.004  # When telling whether there is room to go round.
 _ARRIVAL_ROOM = 0.085  # Metres from the target to a cube's centre, for the fork and its stem to come in beside it.
 _MOST_VISITS = 3  # To one place. After more the fork is stuck, whatever room the map shows.
 _REVISIT_COST = 0.04  # In units of Q, for each time that the fork has been where a push would take it.
+_DETOUR_COST = 0.05  # In units of Q, for each push by which a way is dearer than the cheapest,
+_FREE_DETOUR = 3.0  # beyond this many,
+_DITHERING_VISITS = 2  # or beyond none once the fork has been in one place more often than this.
 _SAME_PLACE = 0.003  # Metres.
 
 
@@ -67,7 +71,7 @@ class Guard:
             return "the cube is behind the fork, which never moves backwards"
         if y > target_of(belief.scene)["y"][0] + radius + self._slack:
             return "the target is behind the cube, which is never pushed backwards"
-        ways = self._ways(belief, belief.obstacles, radius, _HOPEFUL_GROWTH, _HOPEFUL_WIDENING)
+        ways = self._ways(belief, belief.certain_obstacles(), radius, _HOPEFUL_GROWTH, _HOPEFUL_WIDENING)
         if not ways.lead_from(x, y, 2 * self._slack):
             return "no gap between the obstacles is wide enough for the fork"
         return ""
@@ -116,21 +120,42 @@ class Guard:
             return None
 
         ends = tool + self._moves
-        is_held = np.abs(xy(object_of(belief.scene))[0] - tool).max() < 2 * self._slack
-        if is_held:
-            ways = self._ways(belief, belief.obstacles, radius, _CAUTIOUS_GROWTH)
-            leading = allowed & [ways.lead_from(x, y) for x, y in ends.tolist()]
-            if leading.any():
-                allowed = leading
         self._visits[_place(tool)] += 1
         revisits = np.array([self._visits[_place(end)] for end in ends])
         costs = _REVISIT_COST * revisits + _SQUEEZE_COST * (1 - gaps / _COMFORT).clip(0, 1)
+        is_held = np.abs(xy(object_of(belief.scene))[0] - tool).max() < 2 * self._slack
+        if is_held:
+            costs += _DETOUR_COST * self._detours(belief, allowed, radius)
+        else:
+            costs += _CLIP_COST * (
+                1 - _gaps_to_loose_cube(belief.scene, self._moves, self._layout.fork) / _COMFORT
+            ).clip(0, 1)
         return int(np.where(allowed, values - costs, -np.inf).argmax())
 
-    def _ways(self, belief: Belief, points: np.ndarray, radius: float, growth: float, widening: float = 0.0) -> Ways:
+    def _detours(self, belief: Belief, allowed: np.ndarray, radius: float) -> np.ndarray:
+        """How many pushes' worth dearer each is than the cheapest way, beyond what the Q-head is free to spend."""
+        assert belief.scene is not None
+        (tool,) = xy(belief.scene["tool"])
+        costs = self._ways(belief, belief.obstacles, radius, _CAUTIOUS_GROWTH, square=FINE).costs_after_pushes(tool)
+        cheapest = costs[allowed].min()
+        if np.isinf(cheapest):
+            return np.zeros(ACTION_COUNT)
+        is_dithering = self._visits.most_common(1)[0][1] > _DITHERING_VISITS
+        return (costs - cheapest - (0 if is_dithering else _FREE_DETOUR)).clip(min=0)
+
+    def _ways(
+        self,
+        belief: Belief,
+        points: np.ndarray,
+        radius: float,
+        growth: float,
+        widening: float = 0.0,
+        square: float = COARSE,
+    ) -> Ways:
         assert belief.scene is not None
         (target,) = xy(target_of(belief.scene))
-        return Ways(points, target, radius + self._slack, growth, self._layout.geometry, widening)
+        start = float(min(belief.scene["tool"]["y"][0], object_of(belief.scene)["y"][0]))
+        return Ways(points, target, radius + self._slack, growth, self._layout.geometry, widening, start, square)
 
     def clear_pushes(self, belief: Belief) -> np.ndarray:
         """Which pushes keep the fork and the cubes off all that the ``belief`` calls occupied: flags, shape (5,)."""
@@ -153,6 +178,20 @@ class Guard:
 
 def _place(position: np.ndarray) -> tuple[int, ...]:
     return tuple(round(value / _SAME_PLACE) for value in position.tolist())
+
+
+@kernel
+def _gaps_to_loose_cube(scenes: np.ndarray, moves: np.ndarray, fork: np.ndarray) -> np.ndarray:
+    """For each move, the least gap on its way between the fork and the cube of ``scenes``, whose shape is (1,)."""
+    gaps = np.full(len(moves), FAR)
+    cube = object_in(scenes[0])
+    tool = scenes.copy()[0].tool
+    for i, (dx, dy) in enumerate(moves):
+        for step in range(1, _SUB_STEPS + 1):
+            tool.x = scenes[0].tool.x + dx * step / _SUB_STEPS
+            tool.y = scenes[0].tool.y + dy * step / _SUB_STEPS
+            gaps[i] = min(gaps[i], tool_gap(fork, tool, cube))
+    return gaps
 
 
 @kernel

@@ -16,6 +16,7 @@ from baxter_push.task.shapes import gap, tool_gap
 
 OCCUPIED = 0.4  # The probability from which a pixel counts as a footprint.
 SUSPECT = 0.1  # And from which it is kept clear of, where there is room.
+CERTAIN = 0.8  # And from which it is a reason to give up. A shadow that gets less may go when the arm moves.
 _HIDDEN = 0.5
 _RISE = 0.25  # The share of the way that memory moves towards a picture that shows more,
 _FALL = 0.2  # and towards one that shows less.

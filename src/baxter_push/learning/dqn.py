@@ -22,14 +22,14 @@ from baxter_push.policy.encoder import BaseEncoder, Encoding
 from baxter_push.policy.map_encoder import MapEncoder
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.sim.appearance import draw_appearances
-from baxter_push.sim.settings import FULL_RANDOMISATION, WorldSettings
+from baxter_push.sim.settings import FULL_RANDOMISATION, MAP_PRACTICE, WorldSettings
 from baxter_push.task.rules import Outcome
 
 _STEPS_PER_ROUND = 16  # Of every environment.
 # A map encoder that learns from pixels goes on with its own lessons too, or it would forget strangers and hands.
 _LESSON_BATCH = 16
 _LESSON_WEIGHT = 0.05
-_LESSON_LOOK = FULL_RANDOMISATION.overlaid({"marks": 0.6, "strangers": 0.55})
+_LESSON_LOOK = FULL_RANDOMISATION.overlaid(MAP_PRACTICE)
 
 
 class DqnStage(Stage):

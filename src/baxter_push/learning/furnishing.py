@@ -37,7 +37,7 @@ _SPARSE_SHARE = 0.2  # Of scenes. Without them, a bare table would be taken for 
 _MOST_IF_SPARSE = 1
 _PAST_SURFACE = (-0.03, 0.03)
 _MOVED_TARGET_SHARE = 0.15
-_MOVED_CUBE_SHARE = 0.02
+_MOVED_CUBE_SHARE = 0.07
 _TURNED_CUBE_SHARE = 0.1
 
 

@@ -18,13 +18,14 @@ from baxter_push.policy.description import describe
 from baxter_push.policy.encoder import BaseEncoder
 from baxter_push.policy.map_encoder import hues_of
 from baxter_push.sim.everyday_colours import everyday_colours, from_hsv
+from baxter_push.sim.marks import move_tape
 from baxter_push.sim.masks import FEWEST_PIXELS, MaskPainter
 from baxter_push.sim.overhead import draw_hands, draw_sheets
 from baxter_push.sim.renderer import Renderer
 from baxter_push.sim.settings import WorldSettings
 from baxter_push.task.palette import BodyColour
 from baxter_push.task.palette_settings import LEAST_HUE_GAP, LEAST_SATURATION, LEAST_VALUE
-from baxter_push.task.scene import Role, has_role, object_of
+from baxter_push.task.scene import Role, has_role, object_of, xy
 
 _BLIND_SHARE = 0.05
 _IMPOSTOR_SHARE = 0.02  # Of the pictures, in which the cube has the wrong colour, and so is an obstacle.
@@ -39,6 +40,8 @@ _USUAL_SCENE_SHARE = 0.15  # Which have no strangers, and nothing repainted.
 _HAND_SHARE = 0.16
 _SHEET_SHARE = 0.07
 _PAST_SURFACE = (-0.02, 0.02)  # Metres: where a hand or a sheet may be.
+
+_TAPE_FROM_TOOL = 0.03  # Metres, one sigma. Dark tape there is easily taken for a part of the fork.
 
 _CALM_TABLE_SHARE = 0.4  # Whose pattern is faint.
 _CALM_CONTRAST = (0, 0.3)
@@ -93,6 +96,7 @@ class MapLessons:
         appearances["costumes"]["worn"][is_usual] = False
         scenes = furnished(scenes, appearances["costumes"]["worn"] > 0, self._geometry, rng)
         hues = self._vary_palette(scenes, appearances, is_usual)
+        move_tape(appearances, rng.normal(xy(scenes["tool"]), _TAPE_FROM_TOOL), rng)
         self._hold_things_over(appearances)
         self._vary_light(appearances)
         self._plant_impostors(scenes, appearances)

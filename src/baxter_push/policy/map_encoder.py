@@ -168,7 +168,8 @@ class MapEncoder(BaseEncoder):
         likeness = along.sub_(across.abs_()).relu_().mul_(_LIKENESS_SCALE / (brightness + _NOISE_FLOOR))
 
         shades = [(each - 1).mul_(_LEVEL_SCALE) for each in (pixels, brightness)]
-        return torch.cat([*shades, likeness], dim=1).reshape(-1, _INPUT_CHANNELS, rows, columns)
+        channels = torch.cat([*shades, likeness], dim=1).reshape(-1, _INPUT_CHANNELS, rows, columns)
+        return channels.contiguous(memory_format=torch.channels_last)  # Or the stem would copy it on each pass.
 
 
 def _without_imagined_cubes(keypoints: Tensor, inputs: Tensor) -> Tensor:

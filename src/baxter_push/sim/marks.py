@@ -6,6 +6,7 @@ A pair of constants is the (low, high) of a uniform range. Lengths are in metres
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from baxter_push.sim.everyday_colours import everyday_colours
 from baxter_push.sim.props import Layer
@@ -23,10 +24,10 @@ _GRID_SHARE = 0.4
 _GRID_SPACING = (0.02, 0.1)
 _GRID_WIDTH = (0.0005, 0.005)
 _TAPE_SHARE = (0, 0.8)  # Of the strips that a table could have.
-_TAPE_LENGTH = (0.03, 0.6)  # Its logarithm is uniform.
+_LONGEST_TAPE = 0.7
 _TAPE_RADIUS = (0.002, 0.013)
-_WIDE_TAPE_SHARE = 0.15
-_WIDE_TAPE_RADIUS = (0.013, 0.026)
+_WIDE_TAPE_SHARE = 0.3
+_WIDE_TAPE_RADIUS = (0.013, 0.028)
 _LEAST_SLENDERNESS = 6  # A strip's length over half its width. A stubbier one would pass for a low box.
 _BORDER_SHARE = 0.2
 _BORDER_OFFSET = (-0.005, 0.025)
@@ -36,9 +37,9 @@ _STAIN_RADIUS = (0.002, 0.03)
 _STAIN_OPACITY = (0.1, 0.5)
 _STAIN_SOFTNESS = (1, 6)  # Pixels.
 _SPOT_RADIUS = 0.007  # A smaller stain is opaque.
-_SHADOW_SHARE = 0.45
-_SHADOW_LENGTH = (0.08, 0.6)
-_SHADOW_RADIUS = (0.01, 0.14)
+_SHADOW_SHARE = 0.55
+_SHADOW_LENGTH = (0.08, 0.6)  # Its logarithm is uniform,
+_SHADOW_RADIUS = (0.012, 0.14)  # and this one's.
 _SHADOW_OPACITY = (0.1, 0.6)
 _MOST_SHADOW_SOFTNESS = 12  # Pixels.
 
@@ -60,6 +61,27 @@ def mark(appearances: np.ndarray, geometry: Geometry, rng: np.random.Generator) 
     _border(marks[:, _BORDER], geometry, rng)
     _stain(marks[:, _STAINS], geometry, rng)
     _shade(marks[:, _SHADOWS], geometry, rng)
+
+
+def move_tape(appearances: np.ndarray, places: np.ndarray, rng: np.random.Generator) -> None:
+    """Slide the first strip of tape on each table until some part of it is at a place.
+
+    Args:
+        appearances: Shape (n,), changed in place.
+        places: Each one's (x, y), shape (n, 2).
+        rng: The source of every random number.
+    """
+    strips = appearances["marks"][:, _TAPE.start]
+    starts = strips["start"][:, :2]
+    ends = strips["end"][:, :2]
+    shifts = places - (starts + rng.random((len(strips), 1)) * (ends - starts))
+    starts += shifts
+    ends += shifts
+
+
+def _log_uniform(span: tuple[ArrayLike, ArrayLike], shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    low, high = span
+    return np.exp(rng.uniform(np.log(low), np.log(high), shape))
 
 
 def _yaws(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
@@ -91,12 +113,10 @@ def _rule(grids: np.ndarray, rng: np.random.Generator) -> None:
 
 def _tape(strips: np.ndarray, geometry: Geometry, rng: np.random.Generator) -> None:
     shape = strips.shape
-    shortest, longest = np.log(_TAPE_LENGTH)
-    lengths = np.exp(rng.uniform(shortest, longest, shape))
-    _scatter(strips, lengths, geometry, rng)
     is_wide = rng.random(shape) < _WIDE_TAPE_SHARE
-    radii = np.where(is_wide, rng.uniform(*_WIDE_TAPE_RADIUS, shape), rng.uniform(*_TAPE_RADIUS, shape))
-    strips["radius"] = np.minimum(radii, lengths / _LEAST_SLENDERNESS)
+    strips["radius"] = np.where(is_wide, rng.uniform(*_WIDE_TAPE_RADIUS, shape), rng.uniform(*_TAPE_RADIUS, shape))
+    lengths = _log_uniform((_LEAST_SLENDERNESS * strips["radius"], _LONGEST_TAPE), shape, rng)
+    _scatter(strips, lengths, geometry, rng)
     strips["flat"] = True
     _use(strips, rng.random(shape) < rng.uniform(*_TAPE_SHARE, (len(strips), 1)), Layer.UNDER_THINGS)
 
@@ -128,8 +148,8 @@ def _stain(stains: np.ndarray, geometry: Geometry, rng: np.random.Generator) -> 
 
 def _shade(shadows: np.ndarray, geometry: Geometry, rng: np.random.Generator) -> None:
     shape = shadows.shape
-    _scatter(shadows, rng.uniform(*_SHADOW_LENGTH, shape), geometry, rng)
-    shadows["radius"] = rng.uniform(*_SHADOW_RADIUS, shape)
+    _scatter(shadows, _log_uniform(_SHADOW_LENGTH, shape, rng), geometry, rng)
+    shadows["radius"] = _log_uniform(_SHADOW_RADIUS, shape, rng)
     shadows["flat"] = rng.integers(2, size=shape)
     shadows["colour"] = 0
     shadows["opacity"] = rng.uniform(*_SHADOW_OPACITY, shape)

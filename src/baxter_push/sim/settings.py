@@ -48,6 +48,8 @@ class Randomisation(Settings):
 
 
 FULL_RANDOMISATION = Randomisation(variety=1.0, camera_shift=0.04, camera_roll=3.0, camera_zoom=0.05, parallax=0.12)
+# What a map encoder must go on being shown whenever it learns, or it would forget.
+MAP_PRACTICE = {"marks": 0.75, "strangers": 0.55}
 
 
 class RoomSettings(Settings):

@@ -17,7 +17,7 @@ from baxter_push.policy.description import CLOSE, KEYPOINTS, POSITIONS, PROBES, 
 from baxter_push.policy.networks import PixelNetwork
 from baxter_push.policy.policy import Policy
 from baxter_push.policy.view import Warp, warped
-from baxter_push.sim.settings import Randomisation, WorldSettings
+from baxter_push.sim.settings import MAP_PRACTICE, Randomisation, WorldSettings
 from baxter_push.sim.viewer import Viewer
 from baxter_push.sim_to_real.adaptation import AdaptationStage, LabelledPictures
 from baxter_push.sim_to_real.pairs import Pairs
@@ -34,7 +34,6 @@ _NEAR_PROBES = np.hypot(*PROBES.T) < _NEAR_PROBE_RADIUS
 _PRACTICE_SCENES = {"obstacles": (2, 4), "distractors": 1, "distractor_share": 0.1}
 # Every kind of table and light, but only as much camera error as a fitted view leaves.
 _PRACTICE_RANDOMISATION = Randomisation(variety=1.0, camera_shift=0.012, camera_roll=1.5, camera_zoom=0.02)
-_MAP_PRACTICE = {"marks": 0.5, "strangers": 0.55}  # So that a map encoder does not forget them.
 _PRACTICE_RADIUS = 0.9  # Of the policy's arrival radius, so that practice goes on past the point where it stops.
 
 
@@ -103,7 +102,7 @@ def _labelled(pairs: Pairs, warp: Warp, geometry: Geometry) -> LabelledPictures:
 
 
 def _practice_world(world: WorldSettings, source: Policy) -> WorldSettings:
-    look = _PRACTICE_RANDOMISATION.overlaid(_MAP_PRACTICE if source.maps_table else {})
+    look = _PRACTICE_RANDOMISATION.overlaid(MAP_PRACTICE if source.maps_table else {})
     return world.overlaid(
         {
             "scenes": _PRACTICE_SCENES,

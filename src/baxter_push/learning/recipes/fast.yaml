@@ -7,7 +7,7 @@ practice:
   scenes: {obstacles: [2, 4]}
   rules: {success_radius: 0.014, max_actions: 100}
   physics: {move_noise: 0.0005}
-  look: {variety: 1.0, camera_shift: 0.04, camera_roll: 3.0, camera_zoom: 0.05, parallax: 0.12, marks: 0.6, strangers: 0.55}
+  look: {variety: 1.0, camera_shift: 0.04, camera_roll: 3.0, camera_zoom: 0.05, parallax: 0.12, marks: 0.75, strangers: 0.55}
 dqn:
   observe: state
   steps: 1000000
