@@ -104,6 +104,14 @@ def test_it_waits_while_anything_moves_even_with_a_policy_that_has_no_maps(polic
     assert table.ask().kind == "push"
 
 
+@pytest.mark.parametrize("policy", [None, NAMED_POLICIES["paper"]])
+def test_it_waits_for_a_sheet_that_covers_half_the_picture(policy):
+    table = Table(Policy.load(policy), **BLOCKED)
+    table.play(3)
+    table.spoil = lambda picture: np.concatenate([picture[:48], picture[48:104] // 8, picture[104:]])
+    assert {table.ask().outcome for _ in range(20)} == {"obstructed"}
+
+
 def test_it_believes_what_it_sees_once_a_hand_has_moved_an_obstacle(shipped):
     table = Table(shipped, obstacles=[[0.12, 0.3, 0]])
     table.play(8)

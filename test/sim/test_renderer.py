@@ -38,6 +38,15 @@ def test_the_arm_is_in_view_and_things_cast_shadows(task):
     assert (with_shadows <= without).all() and (with_shadows < without - 10).mean() > 0.02
 
 
+def test_with_one_lamp_shadows_are_no_darker_where_they_overlap(task):
+    looks = np.repeat(plain_appearance(task), 3)
+    looks["shadow"] = (0, 0.5, 0.5)
+    looks["one_lamp"] = (0, 0, 1)
+    unshaded, overlapping, merged = Renderer(task).render(np.repeat(scene(tool=[0.1, 0.4]), 3), looks) + 1.0
+    assert (overlapping / unshaded).min() < 0.3
+    assert (merged / unshaded).min() == pytest.approx(0.5, abs=0.02)
+
+
 def test_a_picture_depends_on_nothing_but_its_scene_and_appearance(task, rng):
     scenes = draw_scenes(64, task, SceneSettings(obstacles=(0, 5), round_share=0.3), rng)
     looks, renderer = draw_appearances(64, task, FULL_RANDOMISATION, rng), Renderer(task)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import cv2
@@ -15,7 +14,8 @@ MOVING = "something is moving over the table"
 OVERHEAD = "a hand, or something else, is over the table"
 
 _LEAST_CHANGE = 0.09  # Of the picture's mean level.
-_NOISE_CHANGES = 4.0  # Times the median change, which is noise.
+_NOISE_CHANGES = 4.0  # Times the median change, which is noise,
+_MOST_NOISE_LEVELS = 48  # unless something has covered half the picture.
 _FEWEST_LEVELS = 5
 _SAMPLE_STRIDE = 6  # Pixels between those that the exposure and the noise are measured on.
 _SHADOW_RATIOS = (0.4, 2.5)  # Between a pixel's levels, as a shadow comes or goes.
@@ -31,8 +31,11 @@ _LARGE_AREA = 300  # Anywhere. A mug leaves fewer.
 
 _STILL_PICTURES = 60  # After these, what has not moved at all is taken to be part of the room.
 # The encoder may take a shadow for a sleeve, so the less sure it is, the sooner a still table counts as clear.
-# Each row: a probability, how many patches must have it, and the still pictures for which that is waited on.
-_OVERHEAD_WAITS = ((0.1, 3, 20), (0.4, 3, _STILL_PICTURES), (0.95, 14, math.inf))
+# Each row: a probability, how many new patches must have it, and the still pictures for which that is waited on.
+_OVERHEAD_WAITS = ((0.1, 3, 20), (0.4, 3, _STILL_PICTURES))
+# With this many patches that are this sure it waits on, even if they were there when it last moved.
+_SURELY_OVERHEAD = 0.95
+_LARGE_PATCHES = 14
 
 
 class _Look(NamedTuple):
@@ -79,15 +82,17 @@ class TableWatch:
         self._still_pictures = 0 if is_moving else self._still_pictures + 1
         is_settled = self._still_pictures > _STILL_PICTURES
 
-        if overhead is not None and self._sees_overhead(overhead, novel):
+        if overhead is not None and self._sees_overhead(overhead, novel, look.clear):
             return OVERHEAD
         if self._accepted is not None and not is_settled and _has_large_patch(novel, self._layout.rim):
             return OVERHEAD
         return MOVING if is_moving else ""
 
-    def _sees_overhead(self, overhead: np.ndarray, novel: np.ndarray) -> bool:
+    def _sees_overhead(self, overhead: np.ndarray, novel: np.ndarray, clear: np.ndarray) -> bool:
+        if _patches_within(overhead > _SURELY_OVERHEAD, clear) >= _LARGE_PATCHES:
+            return True
         return any(
-            self._still_pictures <= pictures and _novel_patches(overhead > probability, novel) >= fewest
+            self._still_pictures <= pictures and _patches_within(overhead > probability, novel) >= fewest
             for probability, fewest, pictures in _OVERHEAD_WAITS
         )
 
@@ -111,7 +116,7 @@ def _changes(before: _Look, after: _Look) -> np.ndarray:
     middle = len(old) // 2
     gains = np.partition(new / old, middle, axis=0)[middle]
     noise = np.partition(np.abs(new - gains * old).max(axis=1), middle)[middle]
-    least = max(_FEWEST_LEVELS, _LEAST_CHANGE * new.mean(), _NOISE_CHANGES * noise)
+    least = max(_FEWEST_LEVELS, _LEAST_CHANGE * new.mean(), min(_NOISE_CHANGES * noise, _MOST_NOISE_LEVELS))
     difference = cv2.absdiff(after.picture, cv2.transform(before.picture, np.diag(gains)))
     unchanged = cv2.inRange(difference, np.zeros(3), np.full(3, least, float))
     return ~unchanged & before.clear & after.clear
@@ -149,10 +154,10 @@ def _has_large_patch(changes: np.ndarray, rim: np.ndarray) -> bool:
     return bool(areas.max() >= _LARGE_AREA or areas[labels[rim]].max(initial=0) >= _REACHING_AREA)
 
 
-def _novel_patches(flagged: np.ndarray, novel: np.ndarray) -> int:
-    """How many of the ``flagged`` patches are not as they were."""
+def _patches_within(flagged: np.ndarray, mask: np.ndarray) -> int:
+    """How many of the ``flagged`` patches have some of a ``mask``'s core."""
     if not flagged.any():
         return 0
     rows, columns = flagged.shape
-    is_novel = _eroded(novel, _PALM).reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
-    return int(np.count_nonzero(flagged & is_novel))
+    is_within = _eroded(mask, _PALM).reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
+    return int(np.count_nonzero(flagged & is_within))

@@ -38,7 +38,7 @@ _REPAINTED_SHARE = 0.4  # Of the plain obstacles, which get any colour.
 _USUAL_SCENE_SHARE = 0.15  # Which have no strangers, and nothing repainted.
 
 _HAND_SHARE = 0.16
-_SHEET_SHARE = 0.07
+_SHEET_SHARE = 0.09
 _PAST_SURFACE = (-0.02, 0.02)  # Metres: where a hand or a sheet may be.
 
 _TAPE_FROM_TOOL = 0.03  # Metres, one sigma. Dark tape there is easily taken for a part of the fork.
@@ -49,8 +49,9 @@ _BAD_LIGHT_SHARE = 0.1
 _BAD_EXPOSURE = (0.25, 1.7)  # A factor on the gain. Its logarithm is uniform.
 _BAD_BALANCE = (0.7, 1.3)
 _BAD_HAZE = (0, 0.4)
-_HARD_SHADOW_SHARE = 0.3  # The arm's is then much like a dark sleeve.
-_HARD_SHADOW = (0.25, 0.6)
+_ONE_LAMP_SHARE = 0.75
+_HARD_SHADOW_SHARE = 0.4  # The arm's is then much like a dark sleeve.
+_HARD_SHADOW = (0.2, 0.65)
 _HARD_SHADOW_SOFTNESS = (0.1, 0.7)
 _BARE_TABLE_SHARE = 0.15  # With no pattern at all.
 _NO_SHADOW_SHARE = 0.15  # Besides those that the look leaves without.
@@ -172,6 +173,7 @@ class MapLessons:
         calm = np.where(self._chance(_CALM_TABLE_SHARE, count), rng.uniform(*_CALM_CONTRAST, count), 1)
         appearances["patterns"]["colour"] *= calm[:, None, None]
         appearances["patterns"]["colour"][self._chance(_BARE_TABLE_SHARE, count)] = 0
+        appearances["one_lamp"] = self._chance(_ONE_LAMP_SHARE, count)
         is_hard = self._chance(_HARD_SHADOW_SHARE, count)
         appearances["shadow"][is_hard] = rng.uniform(*_HARD_SHADOW, np.count_nonzero(is_hard))
         appearances["shadow_softness"][is_hard] = rng.uniform(*_HARD_SHADOW_SOFTNESS, np.count_nonzero(is_hard))

@@ -31,6 +31,7 @@ APPEARANCE = np.dtype(
         ("ambient", "f4"),  # The share of the light that comes from all round.
         ("shadow", "f4"),  # Its opacity.
         ("shadow_softness", "f4"),  # Pixels.
+        ("one_lamp", "i4"),  # If set, shadows are no darker where they overlap. That takes longer to draw.
         ("edge_softness", "f4"),  # Pixels: 1 is anti-aliased, 0 is not.
         ("table_colour", *RGB),
         ("patterns", PATTERN, (2,)),

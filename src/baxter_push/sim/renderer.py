@@ -14,7 +14,7 @@ from baxter_push.sim.appearance import CLUTTER
 from baxter_push.sim.backdrop import paint_mark, paint_table
 from baxter_push.sim.costumes import new_rings, paint_costume, paint_costume_shadow
 from baxter_push.sim.props import SHAPE, Layer
-from baxter_push.sim.raster import MAX_CORNERS, new_canvas
+from baxter_push.sim.raster import MAX_CORNERS, PLANE, new_canvas
 from baxter_push.sim.sensor import blur, expose
 from baxter_push.sim.solids import paint_arm, paint_shadow, paint_solid
 from baxter_push.sim.strangers import shape_bank
@@ -106,6 +106,7 @@ def _render_share(
     colours = np.empty((len(solids), 3), f32)
     costumes = np.empty(len(solids), np.int64)
     rings = new_rings()
+    darkest = np.empty(3 * PLANE, f32)
     for i in range(first, len(scenes), stride):
         scene = scenes[i]
         appearance = appearances[i % len(appearances)]
@@ -119,6 +120,7 @@ def _render_share(
             if goal.marked:
                 paint_mark(canvas, appearance, goal, mark_side, corners)
         if appearance.shadow > _FAINTEST_SHADOW:
+            _begin_shadows(canvas, appearance, darkest)
             paint_arm(canvas, appearance, hand_x, hand_y, hand_z, True)
             for j in range(count):
                 if costumes[j] == _UNDRESSED:
@@ -126,6 +128,7 @@ def _render_share(
                 else:
                     costume = appearance.costumes[costumes[j]]
                     paint_costume_shadow(canvas, appearance, solids[j], costume, shapes[costume.model], rings, corners)
+            _end_shadows(canvas, appearance, darkest)
         for j in _far_to_near(solids[:count], appearance):
             if costumes[j] == _UNDRESSED:
                 paint_solid(canvas, appearance, solids[j], colours[j], ring, corners)
@@ -134,7 +137,9 @@ def _render_share(
                 paint_costume(canvas, appearance, solids[j], costume, shapes[costume.model], rings, corners)
         paint_strokes(canvas, appearance, appearance.marks, Layer.OVER_THINGS.value, corners)
         if appearance.shadow > _FAINTEST_SHADOW:
+            _begin_shadows(canvas, appearance, darkest)
             paint_stroke_shadows(canvas, appearance, appearance.overhead, corners)
+            _end_shadows(canvas, appearance, darkest)
         paint_strokes(canvas, appearance, appearance.overhead, Layer.OVER_THINGS.value, corners)
         paint_arm(canvas, appearance, hand_x, hand_y, hand_z, False)
         paint_strokes(canvas, appearance, appearance.overhead, Layer.OVER_ARM.value, corners)
@@ -142,6 +147,23 @@ def _render_share(
         if appearance.blur > 0:
             blur(canvas, f32(appearance.blur))
         expose(canvas, appearance, grain, pictures[i].reshape(-1).view(np.uint32))
+
+
+@kernel
+def _begin_shadows(canvas: np.ndarray, appearance: Record, darkest: np.ndarray) -> None:
+    """With one lamp, note how dark each pixel would be in one shadow."""
+    if appearance.one_lamp:
+        lit = f32(1) - appearance.shadow
+        for i in range(len(darkest)):
+            darkest[i] = lit * canvas[i]
+
+
+@kernel
+def _end_shadows(canvas: np.ndarray, appearance: Record, darkest: np.ndarray) -> None:
+    """Lighten again what several shadows have made darker than that."""
+    if appearance.one_lamp:
+        for i in range(len(darkest)):
+            canvas[i] = max(canvas[i], darkest[i])
 
 
 @inline_kernel

@@ -131,11 +131,12 @@ def paint_arm(canvas: np.ndarray, appearance: Record, x: float, y: float, z: flo
         x: Of the hand, in the table frame.
         y: Likewise.
         z: Likewise.
-        shadow: Paint its shadow instead, which is just two capsules: wrist and forearm.
+        shadow: Paint its shadow instead. Unless there is one lamp, that is just two soft capsules: wrist and forearm.
     """
     start = (x, y, z + 0.5 * appearance.arm[0].radius)
+    is_rough = shadow and not appearance.one_lamp
     for number, link in enumerate(appearance.arm):
-        if shadow and number != WRIST_LINK and number != len(appearance.arm) - 1:
+        if is_rough and number != WRIST_LINK and number != len(appearance.arm) - 1:
             continue
         end = (x + link.end[0], y + link.end[1], z + link.end[2])
         one = disc(appearance, start, link.radius, shadow)
@@ -144,7 +145,7 @@ def paint_arm(canvas: np.ndarray, appearance: Record, x: float, y: float, z: flo
         if min(one[2], other[2]) <= 0:
             continue
         if shadow:
-            softness = _ARM_SHADOW_SOFTNESS * appearance.shadow_softness
+            softness = appearance.shadow_softness * (_ARM_SHADOW_SOFTNESS if is_rough else 1.0)
             fill_capsule(canvas, one, other, BLACK, appearance.shadow, softness, 1.0)
         else:
             colour = scaled(link.colour, 1.0)
