@@ -186,6 +186,33 @@ def test_it_does_not_say_done_for_a_cube_that_it_cannot_see(shipped):
     assert table.play().outcome == "blind"
 
 
+def test_a_picture_of_a_block_is_crossed_once_the_empty_table_has_been_shown_and_a_block_on_it_is_not(shipped):
+    def painted(picture):
+        return np.where(is_paint & (picture == bare).all(axis=2, keepdims=True), with_wall, picture)
+
+    table = Table(shipped, tool=[0, -0.3], object=[1, 0, 0], obstacles=WALL)
+    (with_wall,) = Renderer(table.task).render(table.scenes, table.appearance)
+    (bare,) = Renderer(table.task).render(scene(tool=[0, -0.3], object=[1, 0, 0]), table.appearance)
+    is_paint = with_wall != bare
+    outcomes = []
+    for shown, obstacles in ((False, []), (True, []), (True, [[x, 0.25, 0.6] for x, _, _ in WALL])):
+        table = Table(shipped, obstacles=obstacles)
+        table.appearance["shadow"] = 0
+        table.spoil = painted
+        if shown:
+            table.agent.show_empty_table(with_wall)
+            table.agent.reset()
+        outcomes.append(table.play(2).kind)
+    assert outcomes == ["give_up", "push", "give_up"]
+
+
+@pytest.mark.parametrize(("policy", "why"), [(None, "shows the cube"), ("paper", "does not map")])
+def test_an_empty_table_that_cannot_be_used_is_refused(task, policy, why):
+    (picture,) = Renderer(task).render(scene(), plain_appearance(task))
+    with pytest.raises(bp.InputError, match=why):
+        bp.Agent.load(policy).show_empty_table(picture)
+
+
 def test_any_palette_needs_no_training():
     config = bp.load_config(palette={"object": "yellow", "target": "#c020c0", "obstacles": ["black", "white"]})
     assert bp.evaluate(config=config, scenes="obstacles-2", episodes=10).success_rate == 1

@@ -12,9 +12,10 @@ import numpy as np
 from baxter_push.agent import picture_checks
 from baxter_push.agent.base import BaseAgent
 from baxter_push.agent.belief import SURE, Belief
+from baxter_push.agent.empty_table import EmptyTable
 from baxter_push.agent.fork_watch import ForkWatch
 from baxter_push.agent.guard import Guard, on_surface
-from baxter_push.agent.layout import layout_of
+from baxter_push.agent.layout import Layout, layout_of
 from baxter_push.agent.moves import Goal, Move, ToolPose
 from baxter_push.agent.obstacle_watch import ObstacleWatch
 from baxter_push.agent.table_watch import MOVING, TableWatch
@@ -62,10 +63,12 @@ class Agent(BaseAgent):
 
     Args:
         policy: What reads each picture.
+        empty_table: Another agent's attribute of that name, which ``show_empty_table`` sets.
     """
 
-    def __init__(self, policy: BasePolicy) -> None:
+    def __init__(self, policy: BasePolicy, empty_table: EmptyTable | None = None) -> None:
         self.policy = policy
+        self.empty_table = empty_table
         self.reset()
 
     @classmethod
@@ -103,6 +106,21 @@ class Agent(BaseAgent):
     def tells_arrival(self) -> bool:
         return self.policy.tells_arrival
 
+    def show_empty_table(self, picture: np.ndarray) -> None:
+        """Have it learn which of the table's marks look like obstacles. It keeps that for every later episode.
+
+        Args:
+            picture: As for ``act``. Nothing may stand on the table: whatever does will be taken for a mark.
+
+        Raises:
+            InputError: If the picture shows the cube, or the policy does not map the table.
+        """
+        self.empty_table = EmptyTable(self.policy.decide(np.asarray(picture)), self._layout)
+
+    @property
+    def _layout(self) -> Layout:
+        return layout_of(self.policy.geometry or Geometry())
+
     def reset(self, goals: Sequence[Goal] | None = None) -> None:
         """Begin a new episode.
 
@@ -111,7 +129,7 @@ class Agent(BaseAgent):
         """
         if goals is not None:
             raise InputError("this agent takes no goals: it only pushes the cube to the target")
-        layout = layout_of(self.policy.geometry or Geometry())
+        layout = self._layout
         self._fork = ForkWatch()
         self._table = TableWatch(layout)
         self._obstacles = ObstacleWatch(layout)
@@ -205,6 +223,8 @@ class Agent(BaseAgent):
 
     def _from_belief(self, decision: Decision, sight: Sight, measured: np.ndarray | None) -> Move:
         assert decision.picture is not None
+        if self.empty_table:
+            sight = self.empty_table.without_marks(sight, decision.picture)
         belief = self._belief
         if not belief.update(sight, measured, afresh=bool(self._visits)):
             return self._wait(decision, _CANNOT_SEE, BLIND)

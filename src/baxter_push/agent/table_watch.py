@@ -7,17 +7,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from baxter_push.agent.changes import changes, smoothed
 from baxter_push.agent.layout import Layout
 from baxter_push.policy.cropping import STRIDE
 
 MOVING = "something is moving over the table"
 OVERHEAD = "a hand, or something else, is over the table"
 
-_LEAST_CHANGE = 0.09  # Of the picture's mean level.
-_NOISE_CHANGES = 4.0  # Times the median change, which is noise,
-_MOST_NOISE_LEVELS = 48  # unless something has covered half the picture.
-_FEWEST_LEVELS = 5
-_SAMPLE_STRIDE = 6  # Pixels between those that the exposure and the noise are measured on.
 _SHADOW_RATIOS = (0.4, 2.5)  # Between a pixel's levels, as a shadow comes or goes.
 _SHADOW_TINT = 1.2  # The most that those ratios differ between red, green and blue.
 # Squares, in pixels, that a change must fill. The edges of the arm and of its shadow leave thinner strips.
@@ -66,9 +62,8 @@ class TableWatch:
             tool: Where the fork is in it, as (x, y) in metres, if that is known.
             overhead: The map of that name in the picture's Sight, if it has one.
         """
-        (cropped,) = self._layout.crop.of(picture[None])
         clear = self._layout.watched if tool is None else self._layout.clear_of_arm(tool)
-        look = _Look(cv2.blur(cropped, (2, 2)), clear)
+        look = _Look(smoothed(picture, self._layout), clear)
         previous = self._latest
         self._latest = look
         novel = look.clear
@@ -109,17 +104,8 @@ class TableWatch:
 
 
 def _changes(before: _Look, after: _Look) -> np.ndarray:
-    """1 where two pictures differ, away from the arm, by more than noise and a change of exposure would explain."""
-    samples = (slice(None, None, _SAMPLE_STRIDE), slice(None, None, _SAMPLE_STRIDE))
-    old = before.picture[samples].reshape(-1, 3).astype(np.float32) + 1
-    new = after.picture[samples].reshape(-1, 3).astype(np.float32) + 1
-    middle = len(old) // 2
-    gains = np.partition(new / old, middle, axis=0)[middle]
-    noise = np.partition(np.abs(new - gains * old).max(axis=1), middle)[middle]
-    least = max(_FEWEST_LEVELS, _LEAST_CHANGE * new.mean(), min(_NOISE_CHANGES * noise, _MOST_NOISE_LEVELS))
-    difference = cv2.absdiff(after.picture, cv2.transform(before.picture, np.diag(gains)))
-    unchanged = cv2.inRange(difference, np.zeros(3), np.full(3, least, float))
-    return ~unchanged & before.clear & after.clear
+    """1 where two pictures differ, away from the arm."""
+    return changes(before.picture, after.picture) & before.clear & after.clear
 
 
 def _fills(mask: np.ndarray, square: np.ndarray) -> bool:
@@ -130,22 +116,22 @@ def _eroded(mask: np.ndarray, square: np.ndarray) -> np.ndarray:
     return cv2.erode(mask, square, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
 
 
-def _is_more_than_shadow(changes: np.ndarray, before: _Look, after: _Look) -> bool:
+def _is_more_than_shadow(mask: np.ndarray, before: _Look, after: _Look) -> bool:
     """Between two pictures the arm has moved, and its shadow with it."""
-    if not _fills(changes, _SMALL):
+    if not _fills(mask, _SMALL):
         return False
-    changed = changes > 0
+    changed = mask > 0
     ratios = (after.picture[changed] + 1.0) / (before.picture[changed] + 1.0)
     lowest = ratios.min(axis=1)
     highest = ratios.max(axis=1)
     least, most = _SHADOW_RATIOS
-    unlike_shadow = np.zeros_like(changes)
+    unlike_shadow = np.zeros_like(mask)
     unlike_shadow[changed] = (lowest < least) | (highest > most) | (highest > _SHADOW_TINT * lowest)
-    return _fills(unlike_shadow, _SMALL) or _fills(changes, _WIDE)
+    return _fills(unlike_shadow, _SMALL) or _fills(mask, _WIDE)
 
 
-def _has_large_patch(changes: np.ndarray, rim: np.ndarray) -> bool:
-    core = _eroded(changes, _WIDE)
+def _has_large_patch(mask: np.ndarray, rim: np.ndarray) -> bool:
+    core = _eroded(mask, _WIDE)
     if cv2.countNonZero(core) < _REACHING_AREA:
         return False
     _, labels, statistics, _ = cv2.connectedComponentsWithStats(core)

@@ -56,7 +56,7 @@ class BatchPlayer(Player):
 
     def __init__(self, agent: Agent, episodes: np.ndarray, watch: MoveWatcher | None = None) -> None:
         self._pattern = agent
-        self._agents = {number: type(agent)(agent.policy) for number in episodes.tolist()}
+        self._agents = {number: type(agent)(agent.policy, agent.empty_table) for number in episodes.tolist()}
         self._watch = watch
 
     @property

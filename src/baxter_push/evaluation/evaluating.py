@@ -111,7 +111,7 @@ class _Scoring:
     def __init__(self, agent: BaseAgent, config: Config, scenes: np.ndarray, referee: bool, failures: int) -> None:
         if isinstance(agent, Agent):
             kind = GreedyAgent if referee else type(agent)
-            agent = kind(agent.policy.for_rules(config.rules).for_palette(config.palette))
+            agent = kind(agent.policy.for_rules(config.rules).for_palette(config.palette), agent.empty_table)
         self._agent = agent
         self._config = config
         self._scenes = scenes
@@ -137,7 +137,8 @@ class _Scoring:
 
     def on_robot(self, cell: RemoteCell, judge: Judge, results: Results | None) -> Score:
         if isinstance(self._agent, Agent):
-            self._agent = Agent(self._agent.policy.for_camera(self._config.robot.camera_field_of_view))
+            policy = self._agent.policy.for_camera(self._config.robot.camera_field_of_view)
+            self._agent = Agent(policy, self._agent.empty_table)
         played = play_trials(cell, self._agent, len(self._scenes), self._config.world, judge, self.recorder)
         return self._count(played, results, stand_in="operator")
 

@@ -40,7 +40,7 @@ _CAPTIONS = {"done": "arrived", "wait": "waiting", "give_up": "giving up"}
 
 
 class PolicyNode:
-    """Offers ``run_policy`` and ``stop``.
+    """Offers ``run_policy``, ``show_empty_table`` and ``stop``.
 
     Args:
         cell: Where episodes run.
@@ -60,6 +60,7 @@ class PolicyNode:
         self._values = rospy.Publisher("decision/q", Float32MultiArray, queue_size=10)
         self._outcomes = rospy.Publisher("outcome", EpisodeOutcome, queue_size=10)
         rospy.Service("stop", Trigger, self._stop)
+        rospy.Service("show_empty_table", Trigger, self._show_empty_table)
         AttendedService("run_policy", RunPolicy, self._run)
         leave_with_master(lambda: self._end(Fault.LINK_LOST, "the ROS master has gone"))
 
@@ -81,6 +82,18 @@ class PolicyNode:
         if running and self._busy.acquire(timeout=_ENDING_SECONDS):  # So that the next call is not told `busy`.
             self._busy.release()
         return TriggerResponse(True, "stopped" if running else "no episode was running")
+
+    def _show_empty_table(self, _: Any) -> TriggerResponse:
+        if not self._busy.acquire(blocking=False):
+            return TriggerResponse(False, "an episode is running")
+        try:
+            self._cell.refresh()
+            self._agent.show_empty_table(self._cell.picture())
+        except BaxterPushError as error:
+            return TriggerResponse(False, str(error))
+        finally:
+            self._busy.release()
+        return TriggerResponse(True, "until this node ends, whatever is on the table now counts as a flat mark")
 
     def _run(self, _: Any) -> RunPolicyResponse:
         asked_at = time.monotonic()

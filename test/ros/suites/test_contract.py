@@ -14,7 +14,9 @@ from actionlib_msgs.msg import GoalID
 from baxter_push.msg import PushAction, PushActionGoal, PushActionResult, PushGoal
 from baxter_push.srv import Home, RunPolicy, SetScene
 from launching import CONFIG, call, fake_baxter, launch, mend, needs_moveit
+from samples import scene
 from sensor_msgs.msg import Image, JointState
+from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 from waiting import until
 
@@ -160,6 +162,20 @@ def test_an_episode_ends_by_itself_and_a_second_call_is_refused(cell):
         cell.set_scene(scenes)
     again = call("/baxter_push/run_policy", RunPolicy)
     assert (again.success, again.outcome, again.actions) == (False, "not_laid_out", 0)
+
+
+def test_only_a_table_with_no_cube_is_taken_as_empty(cell):
+    def show(line):
+        if cell.fake:
+            cell.fake.robot.table.scenes[:] = line
+        else:
+            cell.set_scene(line)
+        return call("/baxter_push/show_empty_table", Trigger)
+
+    tool = cell.refresh().tolist()
+    refused = show(scene(tool=tool, object=[0.05, 0.2, 0]))
+    assert not refused.success and "shows the cube" in refused.message
+    assert show(scene(tool=tool, object=[0.38, 0.4, 0])).success
 
 
 def test_every_goal_that_is_replaced_or_cancelled_says_so(cell):
