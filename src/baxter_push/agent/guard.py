@@ -9,7 +9,7 @@ import numpy as np
 
 from baxter_push.agent.belief import Belief
 from baxter_push.agent.layout import Layout
-from baxter_push.agent.ways import COARSE, FINE, Ways
+from baxter_push.agent.ways import FINE, Ways
 from baxter_push.compiled import kernel
 from baxter_push.task.geometry import ACTION_COUNT, Geometry
 from baxter_push.task.scene import EMPTY, object_in, object_of, target_of, xy
@@ -27,6 +27,7 @@ _HOPEFUL_GROWTH = -0.001  # and when telling that there is no way at all.
 _HOPEFUL_WIDENING = 0.02  # Of the work-surface then, since a camera that is a little off misplaces its edges.
 _ROOMY_GROWTH = 0.004  # When telling whether there is room to go round.
 _ARRIVAL_ROOM = 0.085  # Metres from the target to a cube's centre, for the fork and its stem to come in beside it.
+_AIM = 0.6  # Of the arrival radius. A cube that is pushed farther past the target may never be seen to be on it.
 _MOST_VISITS = 3  # To one place. After more the fork is stuck, whatever room the map shows.
 _REVISIT_COST = 0.04  # In units of Q, for each time that the fork has been where a push would take it.
 _DETOUR_COST = 0.05  # In units of Q, for each push by which a way is dearer than the cheapest,
@@ -122,40 +123,34 @@ class Guard:
         ends = tool + self._moves
         self._visits[_place(tool)] += 1
         revisits = np.array([self._visits[_place(end)] for end in ends])
-        costs = _REVISIT_COST * revisits + _SQUEEZE_COST * (1 - gaps / _COMFORT).clip(0, 1)
+        costs = _REVISIT_COST * revisits + _SQUEEZE_COST * _tightness(gaps)
         is_held = np.abs(xy(object_of(belief.scene))[0] - tool).max() < 2 * self._slack
         if is_held:
             costs += _DETOUR_COST * self._detours(belief, allowed, radius)
         else:
-            costs += _CLIP_COST * (
-                1 - _gaps_to_loose_cube(belief.scene, self._moves, self._layout.fork) / _COMFORT
-            ).clip(0, 1)
+            cube_gaps = _gaps_to_loose_cube(belief.scene, self._moves, self._layout.fork)
+            costs += _CLIP_COST * _tightness(cube_gaps)
         return int(np.where(allowed, values - costs, -np.inf).argmax())
 
     def _detours(self, belief: Belief, allowed: np.ndarray, radius: float) -> np.ndarray:
         """How many pushes' worth dearer each is than the cheapest way, beyond what the Q-head is free to spend."""
         assert belief.scene is not None
         (tool,) = xy(belief.scene["tool"])
-        costs = self._ways(belief, belief.obstacles, radius, _CAUTIOUS_GROWTH, square=FINE).costs_after_pushes(tool)
+        goal = xy(target_of(belief.scene))[0] - xy(object_of(belief.scene))[0] + tool
+        geometry = self._layout.geometry
+        ways = Ways(belief.obstacles, goal, _AIM * radius, _CAUTIOUS_GROWTH, geometry, start=tool[1], square=FINE)
+        costs = ways.costs_after_pushes(tool)
         cheapest = costs[allowed].min()
         if np.isinf(cheapest):
             return np.zeros(ACTION_COUNT)
         is_dithering = self._visits.most_common(1)[0][1] > _DITHERING_VISITS
         return (costs - cheapest - (0 if is_dithering else _FREE_DETOUR)).clip(min=0)
 
-    def _ways(
-        self,
-        belief: Belief,
-        points: np.ndarray,
-        radius: float,
-        growth: float,
-        widening: float = 0.0,
-        square: float = COARSE,
-    ) -> Ways:
+    def _ways(self, belief: Belief, points: np.ndarray, radius: float, growth: float, widening: float = 0.0) -> Ways:
         assert belief.scene is not None
         (target,) = xy(target_of(belief.scene))
         start = float(min(belief.scene["tool"]["y"][0], object_of(belief.scene)["y"][0]))
-        return Ways(points, target, radius + self._slack, growth, self._layout.geometry, widening, start, square)
+        return Ways(points, target, radius + self._slack, growth, self._layout.geometry, widening, start)
 
     def clear_pushes(self, belief: Belief) -> np.ndarray:
         """Which pushes keep the fork and the cubes off all that the ``belief`` calls occupied: flags, shape (5,)."""
@@ -174,6 +169,10 @@ class Guard:
             belief.pusher.push(scenes, self._moves / _SUB_STEPS, coast=False)
             gaps = np.minimum(gaps, gaps_to(points, scenes, fork))
         return np.asarray((gaps > least).all(axis=1)), gaps.min(axis=1)
+
+
+def _tightness(gaps: np.ndarray) -> np.ndarray:
+    return (1 - gaps / _COMFORT).clip(0, 1)
 
 
 def _place(position: np.ndarray) -> tuple[int, ...]:
