@@ -84,9 +84,7 @@ class Belief:
         sees_cube = cube.probability > SURE
         if earlier is None and not (sees_cube and target.probability > SURE):
             return False
-        if not (sees_cube and sees_fork) and (afresh or self._unseen_pictures >= _MOST_UNSEEN_PICTURES):
-            return False
-        if not sees_cube and not self._may_be_hidden(predicted):
+        if not (sees_cube and sees_fork) and not self._may_be_hidden(predicted, afresh):
             return False
 
         x, y = cube.position.tolist()
@@ -132,9 +130,9 @@ class Belief:
         self.pusher.push(scene, fork_place - xy(scene["tool"]))
         return object_of(scene)[0]
 
-    def _may_be_hidden(self, cube: np.ndarray | None) -> bool:
-        """Whether a cube that does not show could still be where it should be."""
-        if cube is None:
+    def _may_be_hidden(self, cube: np.ndarray | None, afresh: bool) -> bool:
+        """Whether a cube or a fork that does not show could still be where it should be."""
+        if cube is None or afresh or self._unseen_pictures >= _MOST_UNSEEN_PICTURES:
             return False
         distances = np.linalg.norm(self.as_pictured(xy(self.obstacles)) - xy(cube), axis=1)
         return bool((distances < _HIDING).any())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -28,10 +29,7 @@ _LARGE_AREA = 300  # Anywhere. A mug leaves fewer.
 _STILL_PICTURES = 60  # After these, what has not moved at all is taken to be part of the room.
 # The encoder may take a shadow for a sleeve, so the less sure it is, the sooner a still table counts as clear.
 # Each row: a probability, how many new patches must have it, and the still pictures for which that is waited on.
-_OVERHEAD_WAITS = ((0.1, 3, 20), (0.4, 3, _STILL_PICTURES))
-# With this many patches that are this sure it waits on, even if they were there when it last moved.
-_SURELY_OVERHEAD = 0.95
-_LARGE_PATCHES = 14
+_OVERHEAD_WAITS = ((0.1, 3, 20), (0.4, 3, _STILL_PICTURES), (0.1, 60, _STILL_PICTURES), (0.95, 14, math.inf))
 
 
 class _Look(NamedTuple):
@@ -77,17 +75,15 @@ class TableWatch:
         self._still_pictures = 0 if is_moving else self._still_pictures + 1
         is_settled = self._still_pictures > _STILL_PICTURES
 
-        if overhead is not None and self._sees_overhead(overhead, novel, look.clear):
+        if overhead is not None and self._sees_overhead(overhead, novel):
             return OVERHEAD
         if self._accepted is not None and not is_settled and _has_large_patch(novel, self._layout.rim):
             return OVERHEAD
         return MOVING if is_moving else ""
 
-    def _sees_overhead(self, overhead: np.ndarray, novel: np.ndarray, clear: np.ndarray) -> bool:
-        if _patches_within(overhead > _SURELY_OVERHEAD, clear) >= _LARGE_PATCHES:
-            return True
+    def _sees_overhead(self, overhead: np.ndarray, novel: np.ndarray) -> bool:
         return any(
-            self._still_pictures <= pictures and _patches_within(overhead > probability, novel) >= fewest
+            self._still_pictures <= pictures and _novel_patches(overhead > probability, novel) >= fewest
             for probability, fewest, pictures in _OVERHEAD_WAITS
         )
 
@@ -140,10 +136,10 @@ def _has_large_patch(mask: np.ndarray, rim: np.ndarray) -> bool:
     return bool(areas.max() >= _LARGE_AREA or areas[labels[rim]].max(initial=0) >= _REACHING_AREA)
 
 
-def _patches_within(flagged: np.ndarray, mask: np.ndarray) -> int:
-    """How many of the ``flagged`` patches have some of a ``mask``'s core."""
+def _novel_patches(flagged: np.ndarray, novel: np.ndarray) -> int:
+    """How many of the ``flagged`` patches are not as they were."""
     if not flagged.any():
         return 0
     rows, columns = flagged.shape
-    is_within = _eroded(mask, _PALM).reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
-    return int(np.count_nonzero(flagged & is_within))
+    is_novel = _eroded(novel, _PALM).reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))
+    return int(np.count_nonzero(flagged & is_novel))

@@ -16,9 +16,9 @@ from baxter_push.task.scene import xy
 # pushes that brought it there, and only a fine map tells those apart.
 FINE = 0.001
 COARSE = 0.0025
-_ROOMY = 0.008  # Metres. To come nearer than this to an obstacle costs a toll,
+_ROOMY = 0.011  # Metres. To come nearer than this to an obstacle costs a toll,
 _TOUCHING_TOLL = 40.0  # which rises to this many pushes at contact,
-_TOLL_POWER = 3  # and slowly at first.
+_TOLL_POWER = 2  # and slowly at first.
 _NO_WAY = 1e6
 _BEHIND_START = 0.03  # Metres that are mapped.
 

@@ -38,7 +38,9 @@ _REPAINTED_SHARE = 0.4  # Of the plain obstacles, which get any colour.
 _USUAL_SCENE_SHARE = 0.15  # Which have no strangers, and nothing repainted.
 
 _HAND_SHARE = 0.16
-_SHEET_SHARE = 0.09
+_SHEET_SHARE = 0.15
+_SHADOWLIKE_SHARE = 0.4  # Of the sheets, which have the table's colour but darker or lighter, as a shadow would.
+_SHADOWLIKE = (0.4, 1.1)
 _PAST_SURFACE = (-0.02, 0.02)  # Metres: where a hand or a sheet may be.
 
 _TAPE_FROM_TOOL = 0.03  # Metres, one sigma. Dark tape there is easily taken for a part of the fork.
@@ -50,10 +52,10 @@ _BAD_EXPOSURE = (0.25, 1.7)  # A factor on the gain. Its logarithm is uniform.
 _BAD_BALANCE = (0.7, 1.3)
 _BAD_HAZE = (0, 0.4)
 _ONE_LAMP_SHARE = 0.75
-_HARD_SHADOW_SHARE = 0.4  # The arm's is then much like a dark sleeve.
-_HARD_SHADOW = (0.2, 0.65)
-_HARD_SHADOW_SOFTNESS = (0.1, 0.7)
-_BARE_TABLE_SHARE = 0.15  # With no pattern at all.
+_HARD_SHADOW_SHARE = 0.5  # The arm's is then much like a dark sleeve.
+_HARD_SHADOW = (0.3, 0.72)
+_HARD_SHADOW_SOFTNESS = (0.0, 0.6)
+_BARE_TABLE_SHARE = 0.3  # With no pattern at all.
 _NO_SHADOW_SHARE = 0.15  # Besides those that the look leaves without.
 
 
@@ -166,6 +168,9 @@ class MapLessons:
         bearings = rng.uniform(0, 2 * np.pi, np.count_nonzero(hands))
         appearances["overhead"][hands] = draw_hands(points[hands], bearings, geometry, rng)
         appearances["overhead"][sheets] = draw_sheets(points[sheets], geometry, rng)
+        shadowlike = sheets & self._chance(_SHADOWLIKE_SHARE, len(sheets))
+        shades = rng.uniform(*_SHADOWLIKE, (np.count_nonzero(shadowlike), 1))
+        appearances["overhead"]["colour"][shadowlike, 0] = appearances["table_colour"][shadowlike] * shades
 
     def _vary_light(self, appearances: np.ndarray) -> None:
         rng = self._rng
