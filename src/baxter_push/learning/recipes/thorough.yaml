@@ -7,7 +7,7 @@ dqn:
   steps: 4000000
   replay: 400000
   optimiser: {rate: 0.001, matrix_rate: 0.004}
-distillation: {from_shipped: false, updates: 36000}
+distillation: {from_shipped: false, updates: 38000}
 in_cell:
   practice:
     disturbances: {object: 0, obstacle: 0, target: 0}
