@@ -11,7 +11,7 @@ from baxter_push.agent.layout import Layout
 from baxter_push.compiled import kernel
 from baxter_push.policy.cropping import STRIDE
 from baxter_push.policy.sight import Sight
-from baxter_push.task.scene import BODY, MAX_DISTRACTORS, Record, cube_body, object_in
+from baxter_push.task.scene import BODY, MAX_DISTRACTORS, Record, cube_body, object_in, xy
 from baxter_push.task.shapes import gap, tool_gap
 
 OCCUPIED = 0.4  # The probability from which a pixel counts as a footprint.
@@ -24,7 +24,8 @@ _FILL_STRIDE = 3  # Pixels between the points that fill a footprint.
 _KNOWN_CLEAR = 0.006  # Metres round the fork and the cube, where nothing can be hiding.
 _CLEAR_BEHIND = 0.018  # The same behind the tool point, where only the stem is in the way.
 _PUSHABLE = 0.5
-_DISTRACTOR_SIDES = (0.75, 1.2)  # Of a cube's.
+_DISTRACTOR_SIDES = (0.75, 1.2)  # Of a cube's,
+_FOLLOWED_SIDES = (0.5, 1.5)  # and once one has been found there. The fork and the target blur its outline.
 _AROUND = np.ones((3, 3), np.uint8)
 _POINT_HEIGHT = 1.0  # Metres: nothing passes over a point.
 
@@ -78,6 +79,7 @@ class TableMap:
 
     def _without_distractors(self, sight: Sight) -> np.ndarray:
         """Note each footprint that has a distractor's colour and a cube's size, and return the map without them."""
+        earlier = xy(self.distractors)
         self.distractors = self.distractors[:0]
         if sight.pushable.max() < _PUSHABLE:
             return sight.standing
@@ -90,10 +92,11 @@ class TableMap:
             footprint = labels == label
             places = self._layout.places[footprint]
             _, (length, width), degrees = cv2.minAreaRect(places)
-            least, most = _DISTRACTOR_SIDES
+            x, y = places.mean(axis=0).tolist()
+            is_followed = (np.linalg.norm(earlier - (x, y), axis=1) < side / 2).any()
+            least, most = _FOLLOWED_SIDES if is_followed else _DISTRACTOR_SIDES
             is_cube = least < min(length, width) / side and max(length, width) / side < most
             if is_cube and len(found) < MAX_DISTRACTORS:
-                x, y = places.mean(axis=0).tolist()
                 found.append(cube_body(x, y, math.radians(degrees), side))
                 standing[cv2.dilate(footprint.view(np.uint8), _AROUND).view(bool) & pushable] = 0
         self.distractors = np.array(found, BODY)
