@@ -79,6 +79,19 @@ def test_physics_carries_a_hidden_cube(task):
     assert xy(object_of(belief.scene)) == pytest.approx(xy(object_of(scenes)), abs=0.001) and not belief.sees_cube
 
 
+def test_a_yellow_thing_that_only_now_and_then_seems_a_cube_is_no_distractor(task):
+    def distractors_after(*lengths):
+        belief = Belief(layout_of(task))
+        for length in lengths:
+            scenes = scene(**HELD, obstacles=[{"pose": [0, 0.35, 0], "size": [length, 0.04]}])
+            sight = exact_sight(scenes, task)
+            assert belief.update(sight._replace(pushable=sight.pushable + 1), xy(scenes["tool"])[0], afresh=False)
+        return len(belief.table.distractors)
+
+    assert distractors_after(0.04, 0.04) == 1
+    assert distractors_after(0.06, 0.06, 0.06, 0.04, 0.04) == 0
+
+
 def test_the_stem_counts(task):
     belief = believing(scene(**HELD, obstacles=[[0.036, 0.147, 0]]), task)
     clear = Guard(layout_of(task)).clear_pushes(belief)

@@ -25,7 +25,7 @@ _KNOWN_CLEAR = 0.006  # Metres round the fork and the cube, where nothing can be
 _CLEAR_BEHIND = 0.018  # The same behind the tool point, where only the stem is in the way.
 _PUSHABLE = 0.5
 _DISTRACTOR_SIDES = (0.75, 1.2)  # Of a cube's,
-_FOLLOWED_SIDES = (0.5, 1.5)  # and once one has been found there. The fork and the target blur its outline.
+_FOLLOWED_SIDES = (0.5, 1.5)  # and once it is being pushed. The fork and the target blur its outline.
 _AROUND = np.ones((3, 3), np.uint8)
 _POINT_HEIGHT = 1.0  # Metres: nothing passes over a point.
 
@@ -50,6 +50,7 @@ class TableMap:
         self._unseen = np.ones(layout.crop.shape, np.float32)
         self.distractors = np.zeros(0, BODY)
         self.may_shove = False
+        self._cube_votes = np.zeros(layout.crop.shape, int)  # Pictures in which a footprint had that size, less others.
 
     def update(self, sight: Sight, scene: np.ndarray, afresh: bool) -> None:
         """Believe what is seen, and keep what is hidden.
@@ -93,10 +94,12 @@ class TableMap:
             places = self._layout.places[footprint]
             _, (length, width), degrees = cv2.minAreaRect(places)
             x, y = places.mean(axis=0).tolist()
-            is_followed = (np.linalg.norm(earlier - (x, y), axis=1) < side / 2).any()
+            is_followed = self.may_shove and (np.linalg.norm(earlier - (x, y), axis=1) < side / 2).any()
             least, most = _FOLLOWED_SIDES if is_followed else _DISTRACTOR_SIDES
             is_cube = least < min(length, width) / side and max(length, width) / side < most
-            if is_cube and len(found) < MAX_DISTRACTORS:
+            self._cube_votes[footprint] += 1 if is_cube else -1
+            is_usually_cube = is_followed or self._cube_votes[footprint].sum() > 0
+            if is_cube and is_usually_cube and len(found) < MAX_DISTRACTORS:
                 found.append(cube_body(x, y, math.radians(degrees), side))
                 standing[cv2.dilate(footprint.view(np.uint8), _AROUND).view(bool) & pushable] = 0
         self.distractors = np.array(found, BODY)
