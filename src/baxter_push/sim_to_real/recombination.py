@@ -18,7 +18,7 @@ from baxter_push.task.shapes import obstacle_gaps
 MIXTURE = np.dtype([("arm", "i4"), ("layout", "i4")])
 FEWEST_EPISODES = 8  # With fewer, their first pictures do not show the bare table between them.
 
-_SAME_LEVELS = 25  # Two pixels whose channels all differ by less show the same thing.
+_SAME_LEVELS = 15  # Two pixels whose channels all differ by less show the same thing. More would let shadows through.
 _BLACK_LEVEL = 16.0  # Added before levels are divided, so that noise in the dark does not count as a change.
 # A pixel that moving things only shade keeps its hue, and this much of its brightness.
 _SHADE = (0.55, 1.2)
